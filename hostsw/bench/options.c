@@ -1,13 +1,11 @@
 #include "bench/options.h"
 #include "util/macros.h"
+#include "util/replace.h"
+#include "weft.h"
 
-#include <errno.h>
 #include <inttypes.h>
-#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 enum {
     MAX_BYTES = 1 << 28,
@@ -159,28 +157,21 @@ static void check_conflicts(struct argp_state *state, const struct bench_options
         argp_error(state, "--record and --trace are for one test on one fabric");
 }
 
-static bool is_same_file(const char *path, const char *other)
-{
-    struct stat a, b;
-    return other && stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
-           a.st_ino == b.st_ino;
-}
-
 /* Finds out now, and not after a long run, that a result would be lost or destroy an input. */
 static void check_output(struct argp_state *state, const struct bench_options *options,
                          const char *path)
 {
     if (!path)
         return;
-    bool is_input = is_same_file(path, options->matrix) || is_same_file(path, options->rhs) ||
-                    is_same_file(path, options->launch.plan_path);
+    bool is_input = weft_same_file(path, options->matrix) || weft_same_file(path, options->rhs) ||
+                    weft_same_file(path, options->launch.plan_path);
     for (char **file = options->compared; file && *file; file++)
-        is_input |= is_same_file(path, *file);
+        is_input |= weft_same_file(path, *file);
     if (is_input)
         argp_failure(state, argp_err_exit_status, 0, "%s is an input; it would be overwritten",
                      path);
-    if (access(path, W_OK) != 0 && (errno != ENOENT || access(dirname(strdupa(path)), W_OK) != 0))
-        argp_failure(state, argp_err_exit_status, errno, "cannot write %s", path);
+    if (weft_check_output(path))
+        argp_failure(state, argp_err_exit_status, 0, "%s", weft_last_error());
 }
 
 static void take_arguments(struct argp_state *state, struct bench_options *options)

@@ -4,10 +4,10 @@
 #include "tools/command.h"
 #include "util/macros.h"
 #include "util/memory.h"
+#include "util/replace.h"
 
 #include <inttypes.h>
 #include <jansson.h>
-#include <sys/stat.h>
 
 enum output { OUTPUT_PLAN, OUTPUT_PAGE, OUTPUT_CSV, OUTPUT_DOT, OUTPUTS };
 enum { KEY_OUTPUT = 0x100, KEY_JSON = KEY_OUTPUT + OUTPUTS };
@@ -28,13 +28,6 @@ static const struct argp_option option_table[] = {
     {"json", KEY_JSON, NULL, 0, "Print the figures as one JSON object", 0},
     {0},
 };
-
-static bool same_file(const char *a, const char *b)
-{
-    struct stat first, second;
-    return a && b && stat(a, &first) == 0 && stat(b, &second) == 0 && S_ISREG(first.st_mode) &&
-           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
-}
 
 static error_t parse_option(int key, char *argument, struct argp_state *state)
 {
@@ -68,7 +61,7 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
         if (!request->input)
             argp_error(state, "give a matrix, a recording or a traffic list");
         for (size_t i = 0; i < OUTPUTS; i++)
-            if (same_file(request->outputs[i], request->input))
+            if (weft_same_file(request->outputs[i], request->input))
                 argp_error(state, "the output %s would replace the input", request->outputs[i]);
         return 0;
     default:

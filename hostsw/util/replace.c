@@ -3,8 +3,8 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <limits.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -59,14 +59,38 @@ static bool write_and_rename(const char *path, const struct stat *old, const cha
     return false;
 }
 
+/* A file with no name, such as a memfd, has no folder to be renamed in. */
+static bool is_renamed_over(const struct stat *old)
+{
+    return S_ISREG(old->st_mode) && old->st_nlink > 0;
+}
+
 static bool store(const char *path, const char *text, size_t bytes)
 {
     struct stat old;
     if (stat(path, &old) != 0)
         return write_and_rename(path, NULL, text, bytes);
-    /* A file with no name, such as a memfd, has no folder to be renamed in. */
-    return S_ISREG(old.st_mode) && old.st_nlink > 0 ? write_and_rename(path, &old, text, bytes)
-                                                    : write_in_place(path, text, bytes);
+    return is_renamed_over(&old) ? write_and_rename(path, &old, text, bytes)
+                                 : write_in_place(path, text, bytes);
+}
+
+static bool may_store(const char *path)
+{
+    char resolved[PATH_MAX];
+    struct stat old;
+
+    if (stat(path, &old) != 0) {
+        bool names_a_file = *path && path[strlen(path) - 1] != '/';
+        return errno == ENOENT && names_a_file && access(dirname(strdupa(path)), W_OK) == 0;
+    }
+    if (S_ISDIR(old.st_mode)) {
+        errno = EISDIR;
+        return false;
+    }
+    if (access(path, W_OK) != 0)
+        return false;
+    return !is_renamed_over(&old) ||
+           (realpath(path, resolved) && access(dirname(resolved), W_OK) == 0);
 }
 
 int weft_replace_file(const char *path, weft_printer *print, const void *context)
@@ -85,4 +109,17 @@ int weft_replace_file(const char *path, weft_printer *print, const void *context
         error = weft_fail(errno, "cannot write %s: %s", path, strerror(errno));
     free(text);
     return error;
+}
+
+int weft_check_output(const char *path)
+{
+    return may_store(path) ? 0 : weft_fail(errno, "cannot write %s: %s", path, strerror(errno));
+}
+
+bool weft_same_file(const char *path, const char *other)
+{
+    struct stat first, second;
+
+    return path && other && stat(path, &first) == 0 && stat(other, &second) == 0 &&
+           S_ISREG(first.st_mode) && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }

@@ -7,11 +7,11 @@
 #include "tools/launch/supervise.h"
 #include "util/error.h"
 #include "util/macros.h"
+#include "util/replace.h"
 #include "weft.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <libgen.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -96,10 +96,7 @@ static int prepare_recording(struct launch *launch)
     if (snprintf(launch->record_path, PATH_MAX, "%s%s%s", folder, *folder ? "/" : "", path) >=
         PATH_MAX)
         return weft_fail(ENAMETOOLONG, "the path of the recording is too long");
-    memcpy(folder, launch->record_path, sizeof folder);
-    if (access(path, W_OK) && (errno != ENOENT || access(dirname(folder), W_OK)))
-        return weft_fail(errno, "cannot write %s: %m", path);
-    return 0;
+    return weft_check_output(path);
 }
 
 /* The processes read a copy in memory: the very plan that was checked, with no file to remove. */

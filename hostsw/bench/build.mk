@@ -1,4 +1,4 @@
-# weft bench, and the targets that run it. See docs/benchmarks.md.
+# weft bench, and make sim, which runs it. See docs/benchmarks.md.
 
 LIBBENCH := $(BUILD)/lib/libweftbench.a
 $(LIBBENCH): $(call objects,$(wildcard hostsw/bench/*.c hostsw/bench/*/*.c))
@@ -9,10 +9,7 @@ NODES ?= 8
 sim: export SIM_MATRIX := $(value MATRIX)
 sim: export SIM_NODES := $(NODES)
 
-.PHONY: sim bench
+.PHONY: sim
 sim: $(WEFT)
 	@$(WEFT) bench cg -n "$$SIM_NODES" --fabric sim,ib-model:ib-fdr,ib-model:ib-hdr \
 		--pcie-ns 300,425 --split -- $${SIM_MATRIX:+"$$SIM_MATRIX"}
-
-bench: $(WEFT)
-	@WEFT=$(WEFT) hostsw/bench/figures.sh $(BUILD)/bench $(FIGURES)

@@ -1,0 +1,15 @@
+# Markdown tables from JSON rows, for the sections of make bench.
+
+def fixed($digits): pow(10; $digits) as $scale | (. * $scale | round) as $n
+    | "\($n / $scale | floor).\($n % $scale + $scale | tostring | .[1:])";
+def line: "| " + (map(tostring) | join(" | ")) + " |";
+# Each of `rows` is an array of cells.
+def table($headings; rows): "", ($headings | line), ($headings | map("---") | line), (rows | line);
+
+# The groups of rows that agree on `key`, in order of first appearance.
+def groups(key): to_entries | group_by(.value | key) | sort_by(.[0].key) | .[] | map(.value);
+
+# Of a row of `weft bench`: its profile, or else its fabric.
+def name: .profile // .fabric;
+# The first row with this name and PCIe crossing.
+def pick($wanted; $pcie): first(.[] | select(name == $wanted and .pcie_ns == $pcie));

@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # For the sections of make bench, which source it first. $folder is for their leavings.
 set -euo pipefail
+shopt -s inherit_errexit
 
 BUILD=$(realpath "${BUILD:-build}")
 PATH=$BUILD/bin:$PATH
@@ -26,9 +27,15 @@ tabulate() {
     tee "$folder/rows.json" | jq -rs -L verif/figures "include \"tables\"; $1"
 }
 
-# report MEASURE FILTER: tabulates the rows of `weft bench` that the function MEASURE prints, and leaves
-# their HTML report.
+# show MEASURE FILTER: tabulates the rows that the function MEASURE prints, unless it fails.
+show() {
+    local rows
+    rows=$("$1")
+    tabulate "$2" <<<"$rows"
+}
+
+# report MEASURE FILTER: the same for rows of `weft bench`, and leaves their HTML report.
 report() {
-    "$1" | tabulate "$2"
+    show "$@"
     (cd "$folder" && weft bench compare rows.json --report report.html >report.txt)
 }

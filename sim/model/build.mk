@@ -6,7 +6,7 @@ MODELS ?= $(if $(COVERAGE),build/coverage/models,build/models)
 INCLUDES += -I$(MODELS)
 VERILATOR_ROOT_DIR = $(shell verilator --getenv VERILATOR_ROOT)
 VERILATOR_INCLUDES = -isystem $(VERILATOR_ROOT_DIR)/include -isystem $(VERILATOR_ROOT_DIR)/include/vltstd
-MODEL_CXXFLAGS = -std=c++17 -fPIC $(VERILATOR_INCLUDES) -DVM_COVERAGE=$(if $(COVERAGE),1,0)
+MODEL_CXXFLAGS = -std=c++17 $(VERILATOR_INCLUDES) -DVM_COVERAGE=$(if $(COVERAGE),1,0)
 MODEL_RUNTIME := $(MODELS)/libverilated.a
 # Generated files that are not worth optimising.
 RUNS_ONCE := -E '__(Slow|Syms)'
@@ -34,7 +34,7 @@ $(MODELS)/rtl_$1.h: $2 $(filter %.vlt,$3) $(RTL_PACKAGES) sim/model/ports.sed
 		--top-module $(basename $(notdir $2))
 	@grep -oE '[^ ]+\.sv' $(MODELS)/$1/V$1__ver.d | grep -v '^/' | sort -u | \
 		sed 's|.*|$$@: &\n&:|' > $(MODELS)/$1/sources.d
-	@sed -nEf sim/model/ports.sed $(MODELS)/$1/V$1.h | sed 's/@/$1/g' > $$@
+	@sed -nEf sim/model/ports.sed $(MODELS)/$1/V$1.h $(MODELS)/$1/V$1___024root.h | sed 's/@/$1/g' > $$@
 $(MODELS)/rtl_$1.a: $(MODELS)/rtl_$1.h sim/model/model.cpp sim/model/model.h
 	$$(call say,CXX,$1) cd $(MODELS)/$1 && ls V*.cpp | sed 's/.*/#include "&"/' > all.txt && \
 	grep -v $(RUNS_ONCE) all.txt > hot.cpp && $$(CXX) $$(MODEL_CXXFLAGS) $(or $4,-O1) -w -c hot.cpp && \

@@ -5,11 +5,15 @@
 #ifndef WEFT_SIM_MODEL_H
 #define WEFT_SIM_MODEL_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 struct rtl_model {
     /* Settles the module after its inputs, clocks included, have changed. */
     void (*eval)(struct rtl_model *model);
+    /* rtl_tick in half the evaluations, for a module whose registers all take the rising edges of
+     * ports named ...clk_i. */
+    void (*pulse)(struct rtl_model *model, uint8_t *clock);
     /* Adds the module to a VerilatedFstC; NULL unless it was built with --trace-fst. */
     void (*trace)(struct rtl_model *model, void *file);
     void (*destroy)(struct rtl_model *model);
@@ -22,6 +26,19 @@ static inline void rtl_tick(struct rtl_model *model, uint8_t *clock)
     model->eval(model);
     *clock = 1;
     model->eval(model);
+}
+
+/* One bit of a port, whatever its width: a narrow one is an integer, a wide one an array. */
+static inline bool rtl_bit(const void *port, uint32_t index)
+{
+    return ((const uint8_t *)port)[index / 8] >> index % 8 & 1;
+}
+
+static inline void rtl_set_bit(void *port, uint32_t index, bool value)
+{
+    uint8_t *byte = (uint8_t *)port + index / 8;
+
+    *byte = (uint8_t)((*byte & ~(1U << index % 8)) | (unsigned)value << index % 8);
 }
 
 #ifdef __cplusplus

@@ -1,4 +1,5 @@
 #include "sim/rtl/block.h"
+#include "rtl_link_end.h"
 #include "rtl_nic.h"
 #include "rtl_nic_traced.h"
 #include "rtl_switch18.h"
@@ -47,7 +48,7 @@ static void reset(const struct sim_block *block, uint32_t ports)
     uint32_t count = block->host.clock ? 2 : 1;
 
     for (uint32_t port = 0; port < ports; port++)
-        sim_pin_set(block->wires.tx_ready, port, true);
+        rtl_set_bit(block->wires.tx_ready, port, true);
     for (uint32_t i = 0; i < count; i++)
         *clocks[i]->reset = 1;
     for (uint32_t i = 0; i < count * RESET_CYCLES; i++)
@@ -89,6 +90,15 @@ bool sim_block_make_card(struct sim_block *block, uint32_t node, uint64_t seed,
     return true;
 }
 
+struct rtl_link_end *sim_block_make_link(struct sim_block *block)
+{
+    struct rtl_link_end *top = rtl_link_end_new("link");
+
+    *block = BLOCK_OF(top);
+    reset(block, 1);
+    return top;
+}
+
 void sim_block_free(struct sim_block *block)
 {
     if (block->complex)
@@ -116,7 +126,7 @@ void sim_block_make_switch(struct sim_block *block, const struct weft_plan *plan
 
     for (uint32_t output = 0; output < plan->ports; output++)
         for (uint32_t input = 0; input < plan->ports; input++)
-            sim_pin_set(connections, output * ports + input,
+            rtl_set_bit(connections, output * ports + input,
                         plan->switches[id].connections[output] >> input & 1);
     reset(block, ports);
 }

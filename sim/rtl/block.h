@@ -1,4 +1,4 @@
-/* A Verilated NIC or switch, seen the same way whichever model is behind it. */
+/* A Verilated NIC, switch or link, seen the same way whichever model is behind it. */
 #ifndef WEFT_SIM_RTL_BLOCK_H
 #define WEFT_SIM_RTL_BLOCK_H
 
@@ -28,20 +28,12 @@ void sim_block_make_nic(struct sim_block *block, uint32_t node, bool traced,
 /* A NIC on a PCIe card. False if memory is short. */
 bool sim_block_make_card(struct sim_block *block, uint32_t node, uint64_t seed,
                          struct sim_host_ports *host_ports);
+/* A link alone, in place of a NIC. The caller drives its user's side. */
+struct rtl_link_end *sim_block_make_link(struct sim_block *block);
 /* Takes the smallest model with enough ports; the others stay dark and unconnected. */
 void sim_block_make_switch(struct sim_block *block, const struct weft_plan *plan, uint32_t id,
                            bool traced);
 /* Also takes one that is all zero. */
 void sim_block_free(struct sim_block *block);
-
-static inline bool sim_pin_get(const uint8_t *vector, uint32_t index)
-{
-    return vector[index / 8] >> index % 8 & 1;
-}
-
-static inline void sim_pin_set(uint8_t *vector, uint32_t index, bool value)
-{
-    vector[index / 8] = (uint8_t)((vector[index / 8] & ~(1 << index % 8)) | value << index % 8);
-}
 
 #endif

@@ -11,16 +11,16 @@ static void receive(const struct sim_wire_pins *pins, const struct port *port, u
 {
     struct sim_symbol symbol = sim_wire_receive(port->in, cycle);
 
-    sim_pin_set(pins->rx_up, port->number, port->in->up);
-    sim_pin_set(pins->rx_valid, port->number, symbol.valid);
-    sim_pin_set(pins->rx_control, port->number, symbol.control);
+    rtl_set_bit(pins->rx_up, port->number, port->in->up);
+    rtl_set_bit(pins->rx_valid, port->number, symbol.valid);
+    rtl_set_bit(pins->rx_control, port->number, symbol.control);
     memcpy(pins->rx_data + port->number * sizeof symbol.data, &symbol.data, sizeof symbol.data);
 }
 
 static void follow_stalls(const struct sim_wire_pins *pins, struct port *port, uint64_t cycle)
 {
     port->stalled = port->out->stall.next == cycle;
-    sim_pin_set(pins->tx_ready, port->number, !port->stalled);
+    rtl_set_bit(pins->tx_ready, port->number, !port->stalled);
     if (port->stalled)
         sim_wire_pass_stall(port->out);
 }
@@ -30,7 +30,7 @@ static void send(struct network *network, const struct station *station, const s
                  uint64_t cycle)
 {
     const struct sim_wire_pins *pins = &station->block.wires;
-    struct sim_symbol symbol = {.control = sim_pin_get(pins->tx_control, port->number),
+    struct sim_symbol symbol = {.control = rtl_bit(pins->tx_control, port->number),
                                 .valid = !port->stalled};
 
     memcpy(&symbol.data, pins->tx_data + port->number * sizeof symbol.data, sizeof symbol.data);
@@ -60,7 +60,6 @@ static void tick_link(struct network *network, struct station *station, uint64_t
 {
     const struct sim_block *block = &station->block;
     struct port *end = station->ports + station->port_count;
-    uint64_t next = SIM_NEVER;
 
     for (struct port *port = station->ports; port < end; port++) {
         if (port->in->receive_cycle <= cycle)
@@ -68,12 +67,13 @@ static void tick_link(struct network *network, struct station *station, uint64_t
         if (port->stalled || port->out->stall.next == cycle)
             follow_stalls(&block->wires, port, cycle);
     }
-    rtl_tick(block->model, block->link.clock);
-    for (const struct port *port = station->ports; port < end; port++)
+    block->model->pulse(block->model, block->link.clock);
+    station->link_cycle = SIM_NEVER;
+    for (const struct port *port = station->ports; port < end; port++) {
         send(network, station, port, cycle);
-    for (const struct port *port = station->ports; port < end; port++)
-        next = MIN(next, MIN(port->in->receive_cycle, port->stalled ? 0 : port->out->stall.next));
-    station->link_cycle = next;
+        uint64_t next = MIN(port->in->receive_cycle, port->stalled ? 0 : port->out->stall.next);
+        station->link_cycle = MIN(station->link_cycle, next);
+    }
     wake_busy_clocks(network, station);
 }
 
@@ -87,7 +87,7 @@ static int tick_host(struct network *network, struct station *station, uint64_t 
         status = sim_root_complex_cycle(complex);
     if (status)
         return weft_fail(-status, "node %u: %s", station->node, weft_last_error());
-    rtl_tick(station->block.model, station->block.host.clock);
+    station->block.model->pulse(station->block.model, station->block.host.clock);
     bool held = complex && !sim_root_complex_is_idle(complex);
     station->host_cycle = held ? 0 : sim_host_next_drive(station->host);
     station->delivery_cycle = sim_host_next_delivery(station->host);
@@ -103,7 +103,7 @@ static void count_cycle(struct network *network, uint64_t now_ps)
     network->counted_until_ps = (now_ps / network->link.period_ps + 1) * network->link.period_ps;
 }
 
-static void link_edge(struct network *network, uint64_t now_ps)
+void sim_network_link_edge(struct network *network, uint64_t now_ps)
 {
     uint64_t cycle = network->link.cycle++;
 
@@ -190,7 +190,7 @@ int sim_network_step(struct sim_fabric *fabric)
     if (network->trace)
         trace_falls_before(network, now_ps);
     if (catch_up(&network->link, now_ps)) {
-        link_edge(network, now_ps);
+        sim_network_link_edge(network, now_ps);
         network->link.fall_ps = now_ps + network->link.period_ps / 2;
     }
     /* Where edges coincide the link's comes first, and so cannot see the host's. */

@@ -1,79 +1,9 @@
-/* Builds the plan's NICs, switches and cables. */
+/* Builds the plan's switches and cables. */
 #include "sim/rtl/network.h"
-#include "sim/rtl/rtl_fabric.h"
 #include "util/error.h"
-#include "util/macros.h"
-#include "util/random.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <math.h>
 #include <stdlib.h>
-#include <unistd.h>
-
-static bool read_memory(void *context, uint64_t address, void *data, size_t bytes)
-{
-    const struct station *station = context;
-
-    return sim_memory_read(station->sim, station->node, address, data, bytes);
-}
-
-static void write_memory(void *context, uint64_t address, const void *data, size_t bytes)
-{
-    const struct station *station = context;
-
-    sim_memory_write(station->sim, station->node, address, data, bytes);
-}
-
-static void answer_read(void *context, uint64_t value)
-{
-    const struct station *station = context;
-
-    sim_answer_read(station->sim, station->node, value);
-}
-
-static struct clock clock_of(const struct sim_profile *profile, const char *key)
-{
-    return (struct clock){.period_ps = (uint64_t)llround(1e6 / sim_profile_get(profile, key)),
-                          .fall_ps = SIM_NEVER};
-}
-
-static uint32_t nearest_cycles(const struct clock *clock, uint64_t time_ps)
-{
-    return (uint32_t)((time_ps + clock->period_ps / 2) / clock->period_ps);
-}
-
-static int make_nics(struct network *network, const struct sim_fabric_setup *setup)
-{
-    const struct clock *clock = &network->host;
-    uint32_t crossing = nearest_cycles(clock, sim_profile_ps(setup->profile, "pcie_crossing_ns"));
-    uint32_t reorder = nearest_cycles(clock, sim_profile_ps(setup->profile, "pcie_reorder_ns"));
-    struct sim_host_config config = {.crossing_cycles = MAX(crossing, 1),
-                                     .stall_chance = network->faults.stall_rate,
-                                     .read = read_memory,
-                                     .write = write_memory,
-                                     .answer = answer_read};
-    uint64_t random = setup->options->seed;
-
-    config.reorder_cycles = MIN(reorder, (config.crossing_cycles - 1) / 2);
-    network->fabric.lead_ps =
-        (config.crossing_cycles - config.reorder_cycles) * clock->period_ps - 1;
-    for (uint32_t node = 0; node < network->node_count; node++) {
-        struct station *station = &network->stations[node];
-        config.seed = weft_random(&random);
-        if (!setup->options->pcie_card)
-            sim_block_make_nic(&station->block, node, setup->options->trace_path, &config.ports);
-        else if (!sim_block_make_card(&station->block, node, ~config.seed, &config.ports))
-            return weft_fail(ENOMEM, "out of memory");
-        config.context = station;
-        station->sim = setup->sim;
-        station->node = node;
-        station->host = sim_host_new(&config);
-        if (!station->host)
-            return weft_fail(ENOMEM, "out of memory");
-    }
-    return 0;
-}
 
 static struct station *station_at(const struct network *network, struct weft_end end)
 {
@@ -81,8 +11,8 @@ static struct station *station_at(const struct network *network, struct weft_end
 }
 
 /* Lays the wire that leaves `near`, if that port has a cable. */
-static void add_port(struct network *network, const struct sim_fabric_setup *setup,
-                     struct weft_end near, struct weft_end far, uint32_t delay_cycles)
+static void add_port(struct network *network, struct weft_end near, struct weft_end far,
+                     uint32_t delay_cycles, uint64_t seed)
 {
     struct station *station = station_at(network, near);
     struct port *port = &network->ports[network->wire_count];
@@ -94,143 +24,48 @@ static void add_port(struct network *network, const struct sim_fabric_setup *set
     *port = (struct port){.number = near.port,
                           .out = &network->wires[network->wire_count++],
                           .far = station_at(network, far)};
-    sim_wire_init(port->out, near, far, delay_cycles, &network->faults, setup->options->seed);
+    sim_wire_init(port->out, near, far, delay_cycles, &network->faults, seed);
 }
 
-static int lay_cables(struct network *network, const struct sim_fabric_setup *setup)
+static void plug_in_far_ends(struct network *network)
 {
-    const struct weft_plan *plan = setup->plan;
-    uint32_t delay = nearest_cycles(&network->link, sim_profile_ps(setup->profile, "phy_ns") +
-                                                        sim_profile_ps(setup->profile, "cable_ns"));
-
-    if (delay > SIM_WIRE_MAX_DELAY_CYCLES)
-        return weft_fail(ERANGE, "phy_ns and cable_ns come to %u cycles; a link works up to %d",
-                         delay, SIM_WIRE_MAX_DELAY_CYCLES);
-    for (uint32_t id = 0; id < plan->node_count; id++)
-        add_port(network, setup, (struct weft_end){WEFT_END_NODE, id, 0}, plan->nodes[id], delay);
-    for (uint32_t id = 0; id < plan->switch_count; id++)
-        for (uint32_t port = 0; port < plan->ports; port++)
-            add_port(network, setup, (struct weft_end){WEFT_END_SWITCH, id, port},
-                     plan->switches[id].cables[port], delay);
-
     for (const struct port *port = network->ports; port < network->ports + network->wire_count;
          port++)
         for (uint32_t i = 0; i < port->far->port_count; i++)
             if (port->far->ports[i].number == port->out->to.port)
                 port->far->ports[i].in = port->out;
-    return 0;
 }
 
-static int start_trace(struct network *network, const char *path)
+int sim_network_build(struct network *network, const struct weft_plan *plan, uint32_t delay_cycles,
+                      uint64_t seed, bool traced)
 {
-    /* Verilator does not say why a file cannot be opened. */
-    int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
-
-    if (fd < 0)
-        return weft_fail(errno, "cannot write %s: %m", path);
-    close(fd);
-    network->trace = rtl_trace_new();
-    for (uint32_t i = 0; i < network->station_count; i++)
-        rtl_trace_add(network->trace, network->stations[i].block.model);
-    rtl_trace_open(network->trace, path);
-    return 0;
-}
-
-static uint64_t last_change_cycle(const struct sim_faults *faults)
-{
-    uint64_t last = faults->kill_cycle == SIM_NEVER ? 0 : faults->kill_cycle;
-
-    for (uint32_t i = 0; i < faults->outage_count; i++)
-        if (faults->outages[i].stop != SIM_NEVER)
-            last = MAX(last, faults->outages[i].stop);
-    return last;
-}
-
-static int build(struct network *network, const struct sim_fabric_setup *setup)
-{
-    const struct weft_plan *plan = setup->plan;
-    const char *trace_path = setup->options->trace_path;
     size_t most_ports = plan->node_count + (size_t)plan->switch_count * plan->ports;
 
     network->stations = calloc(plan->node_count + plan->switch_count, sizeof *network->stations);
     network->ports = calloc(most_ports, sizeof *network->ports);
     network->wires = calloc(most_ports, sizeof *network->wires);
-    network->paths = setup->options->path_log ? path_network_new(setup) : NULL;
-    if (!network->stations || !network->ports || !network->wires ||
-        (setup->options->path_log && !network->paths))
+    if (!network->stations || !network->ports || !network->wires)
         return weft_fail(ENOMEM, "out of memory");
     network->node_count = plan->node_count;
     network->station_count = plan->node_count + plan->switch_count;
 
-    int status =
-        sim_faults_parse(setup->options->faults, plan, network->link.period_ps, &network->faults);
-    if (status || (status = lay_cables(network, setup)) || (status = make_nics(network, setup)))
-        return status;
-    for (uint32_t id = 0; id < plan->switch_count; id++)
-        sim_block_make_switch(&network->stations[plan->node_count + id].block, plan, id,
-                              trace_path);
-    network->fabric.patience_ps = last_change_cycle(&network->faults) * network->link.period_ps;
-    return trace_path ? start_trace(network, trace_path) : 0;
-}
-
-static void report(struct sim_fabric *fabric, uint64_t now_ps, FILE *out)
-{
-    const struct network *network = CONTAINER_OF(fabric, struct network, fabric);
-
-    (void)now_ps;
-    for (uint32_t i = 0; i < network->wire_count; i++)
-        sim_wire_report(&network->wires[i], network->link.period_ps, out);
-}
-
-static void get_stats(const struct sim_fabric *fabric, uint64_t now_ps, struct sim_stats *stats)
-{
-    const struct network *network = CONTAINER_OF(fabric, struct network, fabric);
-
-    stats->cycles = now_ps / network->link.period_ps + 1;
-    stats->clocked_cycles = network->clocked_cycles;
-    stats->packets = network->packets;
-    for (uint32_t i = 0; i < network->wire_count; i++)
-        stats->injected_faults += network->wires[i].injected;
-}
-
-static struct path write_path(const struct sim_fabric *fabric, uint32_t node, uint64_t now_ps)
-{
-    return path_network_write(CONTAINER_OF(fabric, struct network, fabric)->paths, node, now_ps);
-}
-
-static void close_network(struct sim_fabric *fabric)
-{
-    struct network *network = CONTAINER_OF(fabric, struct network, fabric);
-
-    rtl_trace_free(network->trace);
-    for (uint32_t i = 0; i < network->station_count; i++) {
-        sim_block_free(&network->stations[i].block);
-        sim_host_free(network->stations[i].host);
+    for (uint32_t id = 0; id < plan->node_count; id++)
+        add_port(network, weft_node_end(id), plan->nodes[id], delay_cycles, seed);
+    for (uint32_t id = 0; id < plan->switch_count; id++) {
+        for (uint32_t port = 0; port < plan->ports; port++)
+            add_port(network, weft_switch_end(id, port), plan->switches[id].cables[port],
+                     delay_cycles, seed);
+        sim_block_make_switch(&network->stations[plan->node_count + id].block, plan, id, traced);
     }
-    free(network->paths);
+    plug_in_far_ends(network);
+    return 0;
+}
+
+void sim_network_free(struct network *network)
+{
+    for (uint32_t i = 0; i < network->station_count; i++)
+        sim_block_free(&network->stations[i].block);
     free(network->wires);
     free(network->ports);
     free(network->stations);
-    free(network);
-}
-
-int sim_rtl_open(const struct sim_fabric_setup *setup, struct sim_fabric **fabric)
-{
-    static const struct sim_fabric_ops ops = {sim_network_access, sim_network_step, report,
-                                              get_stats,          write_path,       close_network};
-    struct network *network = malloc(sizeof *network);
-
-    if (!network)
-        return weft_fail(ENOMEM, "out of memory");
-    *network = (struct network){.fabric.ops = &ops,
-                                .sim = setup->sim,
-                                .link = clock_of(setup->profile, "link_clock_mhz"),
-                                .host = clock_of(setup->profile, "host_clock_mhz"),
-                                .clock_idle = setup->options->clock_idle};
-    int status = build(network, setup);
-    if (status)
-        close_network(&network->fabric);
-    else
-        *fabric = &network->fabric;
-    return status;
 }

@@ -1,4 +1,4 @@
-/* The RTL fabric's parts, as network.c builds them and clocking.c runs them. */
+/* The RTL fabric's parts, as network.c and rtl_fabric.c build them and clocking.c runs them. */
 #ifndef WEFT_SIM_RTL_NETWORK_H
 #define WEFT_SIM_RTL_NETWORK_H
 
@@ -55,7 +55,16 @@ struct network {
     uint64_t clocked_cycles, counted_until_ps, packets;
 };
 
-/* clocking.c: the fabric's operations. */
+/* Lays the cables, with network->faults on them, and makes the switches. The caller gives each node
+ * its block, and frees the network even after a failure. */
+int sim_network_build(struct network *network, const struct weft_plan *plan, uint32_t delay_cycles,
+                      uint64_t seed, bool traced);
+void sim_network_free(struct network *network);
+
+/* The next edge of the link clock, for each station that needs it. */
+void sim_network_link_edge(struct network *network, uint64_t now_ps);
+
+/* The fabric's operations. */
 void sim_network_access(struct sim_fabric *fabric, uint32_t node, const struct sim_access *access);
 int sim_network_step(struct sim_fabric *fabric);
 

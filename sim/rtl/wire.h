@@ -17,6 +17,11 @@ struct sim_symbol {
     bool control, valid;
 };
 
+struct sim_flight {
+    uint64_t cycle; /* of its arrival */
+    struct sim_symbol symbol;
+};
+
 /* A process of rare events, with its own random numbers. */
 struct sim_chance {
     uint64_t next, random;
@@ -38,10 +43,7 @@ struct sim_wire {
     uint64_t down_cycle, longest_down_cycles;
     uint64_t injected;
 
-    struct {
-        uint64_t cycle;
-        struct sim_symbol symbol;
-    } flight[SIM_WIRE_SLOTS];
+    struct sim_flight flight[SIM_WIRE_SLOTS];
 };
 
 void sim_wire_init(struct sim_wire *wire, struct weft_end from, struct weft_end to,
@@ -57,8 +59,8 @@ static inline bool sim_wire_send(struct sim_wire *wire, uint64_t cycle, struct s
         symbol.valid == wire->sent.valid)
         return false;
     uint64_t arrival = cycle + 1 + wire->delay_cycles;
-    wire->sent = wire->flight[wire->head % SIM_WIRE_SLOTS].symbol = symbol;
-    wire->flight[wire->head++ % SIM_WIRE_SLOTS].cycle = arrival;
+    wire->sent = symbol;
+    wire->flight[wire->head++ % SIM_WIRE_SLOTS] = (struct sim_flight){arrival, symbol};
     if (arrival < wire->receive_cycle)
         wire->receive_cycle = arrival;
     return true;

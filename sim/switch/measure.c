@@ -63,9 +63,10 @@ void switch_permute(struct traffic_pattern *pattern, uint32_t ports, uint64_t or
     for (uint32_t port = 0; port < ports; port++)
         unused[port] = port;
     for (uint32_t left = ports; left > 0; order /= left--) {
-        uint32_t *outputs = pattern->outputs[left - 1], *chosen = &unused[order % left];
+        uint64_t *outputs = pattern->outputs[left - 1];
+        uint32_t *chosen = &unused[order % left];
         for (uint32_t vc = 0; vc < 2; vc++)
-            outputs[vc] = outputs[vc] ? 1U << *chosen : 0;
+            outputs[vc] = outputs[vc] ? UINT64_C(1) << *chosen : 0;
         *chosen = unused[left - 1];
     }
 }

@@ -1,14 +1,12 @@
-/* A switch on a bench, with a source and a sink on every port. The testbenches and
- * `weft bench switch` drive the bare core and the whole switch through this one interface. */
+/* Switches on a bench, with a source and a sink in place of every node. The testbenches and
+ * `weft bench switch` drive the bare core, one switch and whole networks through this interface. */
 #ifndef WEFT_SIM_SWITCH_RIG_H
 #define WEFT_SIM_SWITCH_RIG_H
 
+#include "plan/format/plan.h"
 #include "sim/model/model.h"
-#include "weft_spec.h"
 
-#include <stdbool.h>
-
-enum { RIG_MAX_PORTS = WEFT_MAX_PORTS + 1, RIG_BOTH_CHANNELS = 3 };
+enum { RIG_MAX_NODES = 64, RIG_MAX_PORTS = RIG_MAX_NODES + 1, RIG_BOTH_CHANNELS = 3 };
 
 struct rig_flit {
     bool valid, last;
@@ -27,22 +25,12 @@ struct rig_port {
 struct rig {
     uint32_t ports; /* that lead to links; a bare core's service port is port[ports] */
     struct rig_port port[RIG_MAX_PORTS];
+    /* The hops from one port to another, as a plan has them. */
+    uint64_t (*route)(const struct rig *rig, uint32_t input, uint32_t output);
     void (*tick)(struct rig *rig);
     bool (*idle)(const struct rig *rig);
     void (*close)(struct rig *rig);
 };
-
-/* Ports of a model, whatever their width: a narrow one is an integer, a wide one an array. */
-static inline bool rig_bit(const void *signal, uint32_t index)
-{
-    return ((const uint8_t *)signal)[index / 8] >> index % 8 & 1;
-}
-
-static inline void rig_set_bit(void *signal, uint32_t index, bool value)
-{
-    uint8_t *byte = (uint8_t *)signal + index / 8;
-    *byte = (uint8_t)((*byte & ~(1U << index % 8)) | (unsigned)value << index % 8);
-}
 
 struct rig_core_pins {
     struct rtl_model *model;
@@ -63,9 +51,12 @@ struct rig_core_pins {
 /* Takes over a new model of weft_switch_core that has `ports` links. `outputs` gives, for each
  * input, the set of outputs that it is connected to; NULL connects all. */
 struct rig *rig_open_core(struct rig_core_pins pins, uint32_t ports, const uint32_t *outputs);
-/* The 8-port switch, with a link at the far end of each wire. All links are up, or it is NULL. */
+/* The simulator's network for a plan of up to RIG_MAX_NODES, with a link in place of each NIC. The
+ * rig takes over the plan. All links are up, or it is NULL. */
+struct rig *rig_open_network(struct weft_plan *plan, uint32_t wire_cycles);
+/* The same for one 8-port switch. */
 struct rig *rig_open_switch(uint32_t wire_cycles);
-/* The same far ends, each wired to itself: what is left of that rig without its switch. */
+/* One such link, wired to itself: what is left of a path without its switch. */
 struct rig *rig_open_loopback(void);
 
 #endif

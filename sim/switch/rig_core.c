@@ -10,32 +10,32 @@ enum { RX_FLITS = 256, RESET_CYCLES = 2, SETTLE_CYCLES = 8 };
 struct core_rig {
     struct rig rig;
     struct rig_core_pins pins;
-    uint32_t credits[RIG_MAX_PORTS][2];
+    uint32_t credits[WEFT_MAX_PORTS + 1][2];
 };
 
 static void drive(struct core_rig *self, size_t index)
 {
     const struct rig_port *port = &self->rig.port[index];
 
-    rig_set_bit(self->pins.rx_valid, index, port->in.valid);
-    rig_set_bit(self->pins.rx_last, index, port->in.last);
-    rig_set_bit(self->pins.rx_vc, index, port->in.vc);
+    rtl_set_bit(self->pins.rx_valid, index, port->in.valid);
+    rtl_set_bit(self->pins.rx_last, index, port->in.last);
+    rtl_set_bit(self->pins.rx_vc, index, port->in.vc);
     memcpy(&self->pins.rx_data[2 * index], &port->in.data, sizeof port->in.data);
     self->credits[index][port->in.vc] -= port->in.valid;
     for (uint32_t vc = 0; vc < 2; vc++)
-        rig_set_bit(self->pins.tx_room, 2 * index + vc, !(port->stalled >> vc & 1));
+        rtl_set_bit(self->pins.tx_room, 2 * index + vc, !(port->stalled >> vc & 1));
 }
 
 static void sample(struct core_rig *self, size_t index)
 {
     struct rig_port *port = &self->rig.port[index];
 
-    port->out.valid = rig_bit(self->pins.tx_valid, index);
-    port->out.last = rig_bit(self->pins.tx_last, index);
+    port->out.valid = rtl_bit(self->pins.tx_valid, index);
+    port->out.last = rtl_bit(self->pins.tx_last, index);
     memcpy(&port->out.data, &self->pins.tx_data[2 * index], sizeof port->out.data);
     port->room = 0;
     for (uint32_t vc = 0; vc < 2; vc++) {
-        self->credits[index][vc] += rig_bit(self->pins.rx_credit, 2 * index + vc);
+        self->credits[index][vc] += rtl_bit(self->pins.rx_credit, 2 * index + vc);
         port->room |= (self->credits[index][vc] >= WEFT_MAX_PACKET_FLITS) << vc;
     }
 }
@@ -62,6 +62,14 @@ static bool idle(const struct rig *rig)
     return *self->pins.idle;
 }
 
+static uint64_t route(const struct rig *rig, uint32_t input, uint32_t output)
+{
+    uint8_t hop = output == rig->ports ? WEFT_SERVICE_PORT : (uint8_t)output;
+
+    (void)input;
+    return weft_route_pack(&hop, 1);
+}
+
 static void close_rig(struct rig *rig)
 {
     struct core_rig *self = CONTAINER_OF(rig, struct core_rig, rig);
@@ -77,12 +85,13 @@ struct rig *rig_open_core(struct rig_core_pins pins, uint32_t ports, const uint3
         pins.model->destroy(pins.model);
         return NULL;
     }
-    self->rig = (struct rig){.ports = ports, .tick = tick, .idle = idle, .close = close_rig};
+    self->rig = (struct rig){
+        .ports = ports, .route = route, .tick = tick, .idle = idle, .close = close_rig};
     self->pins = pins;
 
     for (uint32_t in = 0; in < ports; in++)
         for (uint32_t out = 0; out < ports; out++)
-            rig_set_bit(pins.connections, out * ports + in, !outputs || outputs[in] >> out & 1);
+            rtl_set_bit(pins.connections, out * ports + in, !outputs || outputs[in] >> out & 1);
     *pins.rst = 1;
     for (uint32_t cycle = 0; cycle < RESET_CYCLES; cycle++)
         tick(&self->rig);

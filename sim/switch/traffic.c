@@ -12,8 +12,7 @@ enum { DRAIN_CYCLES = 50000, PROBE_CYCLES = 1000 };
 /* Links rewrite the top bits of heads and tails. */
 static const uint64_t HEAD_BITS = UINT64_MAX >> WEFT_HEAD_LINK_BITS;
 static const uint64_t TAIL_BITS = UINT64_MAX >> WEFT_TAIL_LINK_BITS;
-static const uint64_t LAST_HOP = (uint64_t)WEFT_SERVICE_PORT
-                                 << (WEFT_HEAD_ROUTE_BITS - WEFT_PORT_BITS);
+static const uint64_t NO_HOPS = (UINT64_C(1) << WEFT_HEAD_ROUTE_BITS) - 1;
 
 struct traffic_pattern traffic_uniform(uint32_t ports, uint32_t channels, uint32_t flits)
 {
@@ -22,7 +21,7 @@ struct traffic_pattern traffic_uniform(uint32_t ports, uint32_t channels, uint32
 
     for (uint32_t in = 0; in < ports; in++)
         for (uint32_t vc = 0; vc < 2; vc++)
-            pattern.outputs[in][vc] = channels >> vc & 1 ? (1U << ports) - 1 : 0;
+            pattern.outputs[in][vc] = channels >> vc & 1 ? UINT64_MAX >> (64 - ports) : 0;
     return pattern;
 }
 
@@ -54,7 +53,7 @@ static void make_packet(const struct traffic_pattern *pattern, uint64_t *seed, u
     packet->next = 0;
     packet->flits = min + weft_random_below(seed, max - min + 1);
     struct weft_head head = weft_head_unpack(weft_random(seed) & HEAD_BITS);
-    head.route |= LAST_HOP;
+    head.route = NO_HOPS;
     head.vc = packet->vc;
     head.source = input;
     packet->flit[0] = weft_head_pack(head);
@@ -63,18 +62,21 @@ static void make_packet(const struct traffic_pattern *pattern, uint64_t *seed, u
     packet->flit[packet->flits - 1] &= TAIL_BITS;
 }
 
-static uint32_t random_member(uint64_t *seed, uint32_t set)
+static uint32_t random_member(uint64_t *seed, uint64_t set)
 {
-    for (uint32_t skip = weft_random_below(seed, __builtin_popcount(set)); skip; skip--)
-        set &= set - 1;
-    return __builtin_ctz(set);
+    uint32_t span = 64 - __builtin_clzll(set), member;
+
+    do
+        member = weft_random_below(seed, span);
+    while (!(set >> member & 1));
+    return member;
 }
 
 static bool start_packet(struct traffic *traffic, uint32_t input)
 {
     struct traffic_pattern *pattern = &traffic->pattern;
     struct traffic_packet *packet = &traffic->sending[input];
-    const uint32_t *outputs = pattern->outputs[input];
+    const uint64_t *outputs = pattern->outputs[input];
     uint32_t channels =
         traffic->rig->port[input].room & ((outputs[0] != 0) | (outputs[1] != 0) << 1);
 
@@ -86,8 +88,7 @@ static bool start_packet(struct traffic *traffic, uint32_t input)
     make_packet(pattern, &packet->flow->sender_seed, input, packet);
 
     struct weft_head head = weft_head_unpack(packet->flit[0]);
-    head.route =
-        head.route << WEFT_PORT_BITS | (output == traffic->rig->ports ? WEFT_SERVICE_PORT : output);
+    head.route = traffic->rig->route(traffic->rig, input, output);
     packet->flit[0] = weft_head_pack(head);
     return true;
 }

@@ -8,7 +8,7 @@
 struct traffic_pattern {
     uint64_t seed;
     /* For each input and channel, the set of outputs that it draws from; empty for silence. */
-    uint32_t outputs[RIG_MAX_PORTS][2];
+    uint64_t outputs[RIG_MAX_PORTS][2];
     uint32_t min_flits[2], max_flits[2]; /* for each channel */
     /* Chances in each cycle: that a source waits before a packet, that it waits inside one, and
      * that a sink's channel stalls or resumes. */

@@ -171,7 +171,7 @@ TEST(test_a_stalled_channel_sends_nothing_and_holds_up_nothing)
         struct traffic_pattern pattern = traffic_uniform(PORTS, RIG_BOTH_CHANNELS, 3);
         switch_permute(&pattern, PORTS, 1);
         struct traffic *traffic = start_traffic(rig, &pattern);
-        uint32_t output = __builtin_ctz(pattern.outputs[0][0]);
+        uint32_t output = __builtin_ctzll(pattern.outputs[0][0]);
         const struct traffic_flow *flows = traffic->flow[0][output];
 
         expect_ok(traffic_run(traffic, 100));

@@ -1,14 +1,11 @@
 #include "sim/profile.h"
-#include "plan/format/document.h"
-#include "util/error.h"
+#include "util/document.h"
+#include "util/memory.h"
+#include "weft.h"
 
-#include <errno.h>
 #include <jansson.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
-
-enum { FORMAT_VERSION = 1 };
 
 /* The files in sim/profiles, as one JSON object. */
 static const char built_in_text[] = {
@@ -25,37 +22,34 @@ static double number_at(const json_t *entry, const char *member)
     return json_number_value(json_object_get(entry, member));
 }
 
-static int set_value(struct sim_profile *profile, const char *origin, const char *key, double value,
-                     const char *source)
+static int set_value(struct sim_profile *profile, const char *key, double value, const char *source)
 {
     json_t *entry = json_object_get(profile->values, key);
 
     if (!entry)
-        return weft_fail(EINVAL, "%s: no profile has the key '%s'; `weft profile` lists them",
-                         origin, key);
+        return weft_fail(EINVAL, "no profile has the key '%s'; `weft profile` lists them", key);
     if (!(value >= number_at(entry, "min") && value <= number_at(entry, "max")))
-        return weft_fail(ERANGE, "%s: %s must be a number from %g to %g", origin, key,
-                         number_at(entry, "min"), number_at(entry, "max"));
+        return weft_fail(ERANGE, "%s must be a number from %g to %g", key, number_at(entry, "min"),
+                         number_at(entry, "max"));
     if (json_object_set_new(entry, "value", json_real(value)) ||
         json_object_set_new(entry, "source", json_string(source)))
-        return weft_fail(ENOMEM, "out of memory");
+        return weft_out_of_memory();
     return 0;
 }
 
-static int apply_document(struct sim_profile *profile, const char *origin, const json_t *document)
+static int apply_document(json_t *document, void *profile)
 {
     json_t *values = json_object_get(document, "values"), *entry;
     const char *key;
 
     if (!json_is_object(values))
-        return weft_fail(EINVAL, "%s: a profile needs an object called \"values\"", origin);
+        return weft_fail(EINVAL, "a profile needs an object called \"values\"");
     json_object_foreach (values, key, entry) {
         const char *source;
         double value;
         if (json_unpack(entry, "{s:F, s:s}", "value", &value, "source", &source))
-            return weft_fail(EINVAL, "%s: %s needs a number \"value\" and a text \"source\"",
-                             origin, key);
-        int status = set_value(profile, origin, key, value, source);
+            return weft_fail(EINVAL, "%s needs a number \"value\" and a text \"source\"", key);
+        int status = set_value(profile, key, value, source);
         if (status)
             return status;
     }
@@ -64,7 +58,10 @@ static int apply_document(struct sim_profile *profile, const char *origin, const
 
 static int apply_file(struct sim_profile *profile, const char *path)
 {
-    json_t *document;
+    const struct weft_document_kind kind = {.format = SIM_PROFILE_FORMAT,
+                                            .version = SIM_PROFILE_VERSION,
+                                            .limit = WEFT_TEXT_LIMIT(1, "a profile"),
+                                            .take_root = apply_document};
     struct weft_text text;
     int status = weft_text_open(&text, path);
 
@@ -75,28 +72,25 @@ static int apply_file(struct sim_profile *profile, const char *path)
                          path);
     if (status)
         return status;
-    status = weft_document_read(&text, "weft-profile", FORMAT_VERSION, &document);
+    status = weft_document_read(&text, &kind, profile);
     weft_text_close(&text);
-    if (status)
-        return status;
-    status = apply_document(profile, path, document);
-    json_decref(document);
     return status;
 }
 
 static int apply_layer(struct sim_profile *profile, char *layer)
 {
-    const json_t *built_in = json_object_get(profile->built_in, layer);
+    json_t *built_in = json_object_get(profile->built_in, layer);
     char *equals = strchr(layer, '='), *end;
 
     if (built_in)
-        return apply_document(profile, layer, built_in);
+        return apply_document(built_in, profile);
     if (!equals || strchr(layer, '/'))
         return apply_file(profile, layer);
     *equals = '\0';
     double value = strtod(equals + 1, &end);
-    return set_value(profile, "--profile", layer, end == equals + 1 || *end ? NAN : value,
-                     "given on the command line");
+    int status = set_value(profile, layer, end == equals + 1 || *end ? NAN : value,
+                           "given on the command line");
+    return status ? weft_fail(-status, "--profile: %s", weft_last_error()) : 0;
 }
 
 static int load_defaults(struct sim_profile *profile)
@@ -120,7 +114,7 @@ int sim_profile_load(const char *layers, struct sim_profile **result)
 {
     struct sim_profile *profile = calloc(1, sizeof *profile);
     char *list = strdup(layers ? layers : ""), *rest = list;
-    int status = profile && list ? load_defaults(profile) : weft_fail(ENOMEM, "out of memory");
+    int status = profile && list ? load_defaults(profile) : weft_out_of_memory();
 
     for (char *layer; !status && (layer = strtok_r(rest, ",", &rest));)
         status = apply_layer(profile, layer);

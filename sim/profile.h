@@ -5,6 +5,9 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#define SIM_PROFILE_FORMAT "weft-profile"
+enum { SIM_PROFILE_VERSION = 1 };
+
 struct sim_profile;
 
 /* Starts from the built-in profiles that are marked "default", which define every key and its

@@ -1,6 +1,5 @@
 /* The user's own cabling: a list of cables, or an existing plan. */
 #include "plan/fields.h"
-#include "plan/format/document.h"
 #include "plan/planner.h"
 #include "plan/steps.h"
 #include "plan/table.h"
@@ -149,6 +148,7 @@ static int read_list(struct weft_text *text, uint32_t node_count, uint32_t ports
                   .layout = "a cable as device, port, device, port (such as node3,0,switch1,7)",
                   .looks_like_data = names_device}};
 
+    text->limit = WEFT_TEXT_LIMIT(4, "a cabling file");
     int error = weft_plan_new(node_count, WEFT_MAX_SWITCHES, ports ? ports : WEFT_DEFAULT_PORTS,
                               &reader.plan);
     if (!error)
@@ -166,14 +166,11 @@ static int read_plan(struct weft_text *text, uint32_t node_count, uint32_t ports
                      struct weft_plan **plan)
 {
     struct weft_plan *old;
-    int error = weft_plan_read(text, &old);
+    int error = weft_plan_read(text, node_count, &old);
 
     if (error)
         return error;
-    if (old->node_count != node_count)
-        error = weft_fail(EINVAL, "%s: the plan is for %u nodes, not %u", text->path,
-                          old->node_count, node_count);
-    else if (ports && ports != old->ports)
+    if (ports && ports != old->ports)
         error = weft_fail(EINVAL, "%s: the plan's switches have %u ports, not %u", text->path,
                           old->ports, ports);
     else

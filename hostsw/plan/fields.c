@@ -2,31 +2,21 @@
 
 #include <ctype.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
-void weft_split_words(char *line, struct weft_fields *fields)
+uint32_t weft_split_words(char *line, struct weft_fields *fields)
 {
     for (fields->count = 0;; fields->count++) {
         while (isspace((unsigned char)*line))
             *line++ = '\0';
         if (*line == '\0' || *line == '%' || *line == '#')
-            return;
+            return fields->count;
         if (fields->count < WEFT_MAX_FIELDS)
             fields->text[fields->count] = line;
         while (*line && !isspace((unsigned char)*line))
             line++;
     }
-}
-
-int weft_next_words(struct weft_text *text, struct weft_fields *fields)
-{
-    int status;
-    while ((status = weft_text_next(text)) > 0) {
-        weft_split_words(text->line, fields);
-        if (fields->count > 0)
-            break;
-    }
-    return status;
 }
 
 int weft_parse_real(const struct weft_text *text, char *field, const char *what, double *number)

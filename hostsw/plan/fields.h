@@ -2,7 +2,7 @@
 #ifndef WEFT_PLAN_FIELDS_H
 #define WEFT_PLAN_FIELDS_H
 
-#include "plan/format/text.h"
+#include "util/text.h"
 
 enum { WEFT_MAX_FIELDS = 8 };
 
@@ -11,10 +11,8 @@ struct weft_fields {
     char *text[WEFT_MAX_FIELDS];
 };
 
-/* Cuts a line at blanks, up to a field that starts with % or #. */
-void weft_split_words(char *line, struct weft_fields *fields);
-/* Reads on to the next line that has words. Returns as weft_text_next does. */
-int weft_next_words(struct weft_text *text, struct weft_fields *fields);
+/* Cuts a line at blanks, up to a field that starts with % or #. Returns the count. */
+uint32_t weft_split_words(char *line, struct weft_fields *fields);
 
 /* `what` names the field in an error, which also gives file and line. */
 int weft_parse_whole(const struct weft_text *text, char *field, const char *what, uint64_t *number);

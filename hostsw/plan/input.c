@@ -1,12 +1,12 @@
 #include "plan/input.h"
 #include "plan/fields.h"
-#include "plan/format/document.h"
 #include "plan/matrix/market.h"
 #include "plan/partition.h"
 #include "plan/table.h"
 #include "weft.h"
 
 #include <fnmatch.h>
+#include <stdlib.h>
 #include <string.h>
 
 static int read_matrix(struct weft_text *text, uint32_t node_count, struct weft_input *input)
@@ -53,6 +53,7 @@ static int read_list(struct weft_text *text, uint32_t node_count, struct weft_tr
                                .layout = "a flow as source, destination, bytes",
                                .looks_like_data = starts_with_number};
 
+    text->limit = WEFT_TEXT_LIMIT(128, "a list of flows");
     int status = weft_traffic_init(traffic, node_count);
     while (status >= 0 && (status = weft_table_next(&table)) > 0) {
         uint64_t numbers[WEFT_TABLE_COLUMNS] = {0, 0, 0, 1};

@@ -29,7 +29,7 @@ struct job {
     const struct weft_plan_options *options;
     uint32_t node_count;
     struct weft_pairs pairs;
-    char topology[sizeof((struct weft_plan *)NULL)->topology];
+    char topology[WEFT_PLAN_LABEL_BYTES];
     bool placed;  /* the cabling says which node is where... */
     bool by_user; /* ...and not even the baseline may move them */
     struct weft_plan *cabling, *baseline, *plan;

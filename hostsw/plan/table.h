@@ -3,7 +3,7 @@
 #ifndef WEFT_PLAN_TABLE_H
 #define WEFT_PLAN_TABLE_H
 
-#include "plan/format/text.h"
+#include "util/text.h"
 
 enum { WEFT_TABLE_COLUMNS = 4 };
 

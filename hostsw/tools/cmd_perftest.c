@@ -35,6 +35,11 @@ static error_t parse(int key, char *arg, struct argp_state *state)
         options->paths = state->argv + state->next;
         options->count = (size_t)(state->argc - state->next);
         return 0;
+    case ARGP_KEY_END:
+        for (size_t i = 0; i < options->count; i++)
+            if (weft_same_file(options->output, options->paths[i]))
+                argp_error(state, "the output %s would replace the input", options->output);
+        return 0;
     case ARGP_KEY_NO_ARGS:
         argp_error(state, "name the files that hold perftest's output");
         return EINVAL;
@@ -78,8 +83,8 @@ static json_t *describe(const struct perftest_reading *readings)
             return NULL;
         }
     }
-    return json_pack("{ss si ss so}", "format", "weft-profile", "version", 1, "description",
-                     "InfiniBand as perftest measured it", "values", values);
+    return json_pack("{ss si ss so}", "format", SIM_PROFILE_FORMAT, "version", SIM_PROFILE_VERSION,
+                     "description", "InfiniBand as perftest measured it", "values", values);
 }
 
 static int print_profile(FILE *out, const void *profile)

@@ -1,8 +1,8 @@
 /* The model's adapter as its node sees it: registers, memory regions and the intake of requests. */
 #include "sim/ib/ib.h"
 #include "sim/ib/state.h"
-#include "util/error.h"
 #include "util/macros.h"
+#include "util/memory.h"
 
 #include <errno.h>
 #include <infiniband/verbs.h>
@@ -191,7 +191,7 @@ int sim_ib_open(const struct sim_fabric_setup *setup, struct sim_fabric **fabric
         return status;
     struct ib_model *model = malloc(sizeof *model);
     if (!model)
-        return weft_fail(ENOMEM, "out of memory");
+        return weft_out_of_memory();
 
     *model = (struct ib_model){
         .fabric = {.ops = &ops, .next_ps = SIM_NEVER, .lead_ps = timing.send_ps - 1},
@@ -204,7 +204,7 @@ int sim_ib_open(const struct sim_fabric_setup *setup, struct sim_fabric **fabric
     };
     if (!model->switch_counts || !model->nodes || !model->connections) {
         close_model(&model->fabric);
-        return weft_fail(ENOMEM, "out of memory");
+        return weft_out_of_memory();
     }
     publish_costs(model);
     *fabric = &model->fabric;

@@ -3,8 +3,8 @@
  * Time is reckoned at the switches' edge. A packet takes its turn on the sender's port, crosses the
  * switches, which never block, and takes its turn on the receiver's port. */
 #include "sim/ib/state.h"
-#include "util/error.h"
 #include "util/macros.h"
+#include "util/memory.h"
 
 #include <errno.h>
 #include <infiniband/verbs.h>
@@ -16,7 +16,7 @@ enum { MTU_BYTES = 4096 };
 static void *checked(struct ib_model *model, void *memory)
 {
     if (!memory)
-        model->status = weft_fail(ENOMEM, "out of memory");
+        model->status = weft_out_of_memory();
     return memory;
 }
 
@@ -25,7 +25,7 @@ void ib_schedule(struct ib_model *model, uint64_t time_ps,
 {
     struct ib_event event = {.time_ps = time_ps, .happen = happen, .subject = subject};
     if (!ib_events_add(&model->events, event))
-        model->status = weft_fail(ENOMEM, "out of memory");
+        model->status = weft_out_of_memory();
 }
 
 static bool is_write(const struct ib_work *work)

@@ -1,17 +1,15 @@
 #include "sim/ib/perftest.h"
-#include "util/error.h"
 #include "util/macros.h"
+#include "util/text.h"
 
-#include <errno.h>
 #include <math.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { WANTED_BYTES = 8, SHORT_BYTES = 64, LONG_BYTES = 16384, MAX_COLUMNS = 16 };
 
-#define BLANKS " \t\r\n"
+#define BLANKS " \t"
 
 static const struct figure {
     const char *verb, *kind; /* as in a run's title */
@@ -42,8 +40,7 @@ static const struct heading {
 };
 
 struct reader {
-    const char *path;
-    size_t line;
+    struct weft_text text;
     struct perftest_reading *readings;
     /* Of the current run. */
     bool gives[PERFTEST_FIGURES];
@@ -120,12 +117,11 @@ static int read_cells(const struct reader *reader, char *line, double *cells)
     for (size_t column = 0; column < reader->columns; column++) {
         const char *word = strtok_r(column ? NULL : line, BLANKS, &rest);
         if (!word)
-            return weft_fail(EINVAL, "%s:%zu: this row has %zu of its table's %zu columns",
-                             reader->path, reader->line, column, reader->columns);
+            return weft_text_fail(&reader->text, "this row has %zu of its table's %zu columns",
+                                  column, reader->columns);
         cells[column] = strtod(word, &end);
         if (*end || !isfinite(cells[column]) || cells[column] < 0)
-            return weft_fail(EINVAL, "%s:%zu: '%.40s' is not a figure such as 1.25", reader->path,
-                             reader->line, word);
+            return weft_text_fail(&reader->text, "'%.40s' is not a figure such as 1.25", word);
     }
     return 0;
 }
@@ -141,7 +137,7 @@ static int read_row(struct reader *reader, char *line)
             continue;
         struct perftest_reading next = {cells[reader->found[quantity_of(figure)].column] *
                                             heading->scale,
-                                        cells[0], reader->path, reader->line};
+                                        cells[0], reader->text.path, reader->text.number};
         if (next.value > 0 && is_better(figure, &next, &reader->readings[figure]))
             reader->readings[figure] = next;
     }
@@ -173,22 +169,15 @@ static int read_line(struct reader *reader, char *line)
 
 static int read_file(const char *path, struct perftest_reading *readings)
 {
-    struct reader reader = {.path = path, .readings = readings};
-    char *line = NULL;
-    size_t capacity = 0;
-    int status = 0;
+    struct reader reader = {.readings = readings};
+    int status = weft_text_open(&reader.text, path);
 
-    FILE *file = fopen(path, "r");
-    if (!file)
-        return weft_fail(errno, "%s: %s", path, strerror(errno));
-    while (status == 0 && getline(&line, &capacity, file) >= 0) {
-        reader.line++;
-        status = read_line(&reader, line);
-    }
-    if (status == 0 && ferror(file))
-        status = weft_fail(EIO, "%s: %s", path, strerror(errno));
-    free(line);
-    fclose(file);
+    if (status)
+        return status;
+    reader.text.limit = WEFT_TEXT_LIMIT(16, "perftest's output");
+    while (status == 0 && (status = weft_text_next_filled(&reader.text)) > 0)
+        status = read_line(&reader, reader.text.line);
+    weft_text_close(&reader.text);
     return status;
 }
 

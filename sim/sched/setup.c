@@ -3,7 +3,7 @@
 #include "sim/path/trail.h"
 #include "sim/sched/agenda.h"
 #include "sim/sched/state.h"
-#include "util/error.h"
+#include "util/memory.h"
 #include "util/socket.h"
 
 #include <errno.h>
@@ -21,7 +21,7 @@ static int make_nodes(struct sim *sim, uint32_t count)
     if (sim->setup.options->path_log)
         sim->wakings = calloc(count, sizeof *sim->wakings);
     if (!sim->nodes || !sim->agenda || (sim->setup.options->path_log && !sim->wakings))
-        return weft_fail(ENOMEM, "out of memory");
+        return weft_out_of_memory();
     for (; sim->node_count < count; sim->node_count++)
         sim->nodes[sim->node_count] = (struct node){
             .shared_file = -1, .leaving_ps = SIM_NEVER, .next_address = FIRST_BUS_ADDRESS};
@@ -62,7 +62,7 @@ int sim_open(const struct sim_options *options, sim_fabric_open *open_fabric,
     struct sim *sim = malloc(sizeof *sim);
 
     if (!sim)
-        return weft_fail(ENOMEM, "out of memory");
+        return weft_out_of_memory();
     *sim = (struct sim){.listener = -1, .events = -1};
     int status = sim_profile_load(options->profile, &sim->profile);
     sim->setup = (struct sim_fabric_setup){sim, options, sim->profile, plan};

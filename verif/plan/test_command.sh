@@ -99,6 +99,31 @@ test_an_edited_plan_is_checked() {
     expect_in err 'for 16 nodes, not 8'
 }
 
+test_a_long_label_in_a_plan_is_harmless() {
+    make_plan
+    jq '.topology = "é" * 20' "$plan" >"$scratch/edited.json"
+    expect_status 0 weft run -n 16 --plan "$scratch/edited.json" true
+}
+
+test_a_recording_reads_alike_in_any_layout() {
+    local layout
+    for layout in -S -c --tab; do
+        jq $layout . verif/plan/version-1-traffic.json >"$scratch/traffic"
+        expect_status 0 weft plan "$scratch/traffic"
+        expect_in out '4 pairs, 1064 bytes'
+    done
+}
+
+test_a_bad_recording_is_refused_with_its_line() {
+    local case
+    for case in '3s/1,/6,/|3: there is no node 6' '3s/}//|4: not the JSON' '3s/},/}/|4: not the JSON' \
+        '4s/32/-1/|4: a number is negative' '5s/$/,/|6: not the JSON' '6s/$/}/|6: not the JSON' \
+        '6d|6: not the JSON' '1s/: 1/: 2/; 3s/512/[]/| format version 2 is newer'; do
+        sed "${case%|*}" verif/plan/version-1-traffic.json >"$scratch/traffic"
+        refuses "traffic:${case#*|}" "$scratch/traffic"
+    done
+}
+
 test_its_cabling_list_reads_back() {
     make_plan --csv "$scratch/cables.csv" --dot "$scratch/cables.dot"
     expect_status 0 weft plan "$flows" -n 16 --topology "$scratch/cables.csv" -o "$scratch/again.json"

@@ -1,9 +1,13 @@
 /* The Matrix Market reader, and partitioning. */
+#include "plan/matrix/scan.h"
 #include "plan/partition.h"
+#include "util/macros.h"
+#include "util/random.h"
 #include "verif/support/unit.h"
 #include "weft.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,15 +17,24 @@
 #define BANNER "%%MatrixMarket matrix coordinate "
 #define FORMS "../shared/mtx-forms/"
 
+enum { PATH_BYTES = 32 };
+
+/* Returns a file for the caller to close. */
+static int hold_bytes(const void *bytes, size_t count, char path[PATH_BYTES])
+{
+    int file = memfd_create("matrix", 0);
+
+    assert_int_equal(write(file, bytes, count), count);
+    snprintf(path, PATH_BYTES, "/proc/self/fd/%d", file);
+    return file;
+}
+
 static int read_bytes(const void *bytes, size_t count, struct weft_matrix *matrix)
 {
-    char path[64];
-    int fd = memfd_create("matrix", 0);
-
-    assert_int_equal(write(fd, bytes, count), count);
-    snprintf(path, sizeof path, "/proc/self/fd/%d", fd);
+    char path[PATH_BYTES];
+    int file = hold_bytes(bytes, count, path);
     int error = weft_matrix_read(path, matrix);
-    close(fd);
+    close(file);
     return error;
 }
 
@@ -104,6 +117,10 @@ TEST(bad_input_is_refused_with_line_and_cause)
         {BANNER "real general\n2 2 1\n1 1 nan\n", ":3: the value 'nan' is NaN"},
         {BANNER "real general\n2 2 1\n1 1 1e999\n", ":3: the value '1e999' is not finite"},
         {BANNER "real general\n2 2 1\n1 1 1,5\n", ":3: the value '1,5' is not a number"},
+        {BANNER "real general\n2 2 1\n1 1-5\n", ":3: the banner calls for 3 numbers"},
+        {BANNER "real general\n2 2 1\n1 1 1e\n", ":3: the value '1e' is not a number"},
+        {BANNER "real general\n2 2 1\n18446744073709551617 1 1\n", ":3: row index 1844"},
+        {BANNER "real general\n2 2 2\n1 2 1\n2 1 3\n", ":3: the matrix is not symmetric"},
         {BANNER "real general\n2 2 9000000000\n", ":2: the size line promises 9000000000 entries"},
         {BANNER "real general\n4294967297 2 1\n", ":2: the size line promises 4294967297 rows"},
         {BANNER "real symmetric\n2 2 2\n2 1 1\n1 2 1\n", ":4: both (1, 2) and its mirror"},
@@ -114,7 +131,7 @@ TEST(bad_input_is_refused_with_line_and_cause)
         {"\x1f\x8b\x08\x01\x01\x01\x01\x01\x01\x03\x53", ":1: the gzip data is cut off"},
     };
 
-    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct weft_matrix matrix;
         int error = read_bytes(cases[i].text, strlen(cases[i].text), &matrix);
         assert_int_equal(error ? error : weft_matrix_require(&matrix, WEFT_NEED_FOR_CG, "CG"),
@@ -122,6 +139,47 @@ TEST(bad_input_is_refused_with_line_and_cause)
         expect_message(cases[i].message);
         weft_matrix_free(&matrix);
     }
+}
+
+/* Returns whether the quick reader took the text. */
+static bool scans_as_strtod(const char *text)
+{
+    double quick, exact = strtod(text, NULL);
+    const char *end = weft_scan_real(text, &quick);
+
+    if (end && (*end || quick != exact))
+        fail_msg("%s reads as %a, not %a", text, quick, exact);
+    return end != NULL;
+}
+
+TEST(the_quick_reader_rounds_as_strtod_does)
+{
+    enum { TRIALS = 300000 };
+    static const char *const forms[] = {"-0", "5.", ".5", "1E+02", "9007199254740992"};
+    uint64_t random = 1;
+    uint32_t taken = 0;
+    char text[64];
+
+    for (size_t i = 0; i < COUNT_OF(forms); i++)
+        assert_true(scans_as_strtod(forms[i]));
+    for (uint32_t trial = 0; trial < TRIALS; trial++) {
+        uint64_t digits = weft_random(&random) >> weft_random_below(&random, 20);
+        snprintf(text, sizeof text, "%" PRIu64 "e%d", digits, (int)(trial % 61) - 30);
+        taken += scans_as_strtod(text);
+    }
+    assert_true(taken > TRIALS * 3 / 4);
+}
+
+TEST(a_vector_whose_entries_add_up_to_infinity_is_refused)
+{
+    static const char text[] = BANNER "real general\n2 1 2\n2 1 1e308\n2 1 1e308\n";
+    double *values = NULL;
+    char path[PATH_BYTES];
+    int file = hold_bytes(text, strlen(text), path);
+
+    assert_int_equal(weft_vector_read(path, 2, &values), -EINVAL);
+    expect_message(":4: the sum of the entries at 2 is not finite");
+    close(file);
 }
 
 TEST(a_vector_reads_back_exactly)
@@ -158,7 +216,7 @@ TEST(a_partition_states_its_halo_even_with_more_nodes_than_rows)
 {
     static const uint32_t cases[][2] = {{1, 1}, {2, 11}, {3, 5}, {10, 8}};
 
-    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
         uint32_t nodes = cases[i][1];
         struct weft_partition partition;
         struct weft_matrix matrix;
@@ -183,6 +241,8 @@ int main(void)
         cmocka_unit_test(every_known_form_reads_as_expected),
         cmocka_unit_test(a_byte_order_mark_and_accents_change_nothing),
         cmocka_unit_test(bad_input_is_refused_with_line_and_cause),
+        cmocka_unit_test(the_quick_reader_rounds_as_strtod_does),
+        cmocka_unit_test(a_vector_whose_entries_add_up_to_infinity_is_refused),
         cmocka_unit_test(a_vector_reads_back_exactly),
         cmocka_unit_test(a_partition_states_its_halo_even_with_more_nodes_than_rows),
     };

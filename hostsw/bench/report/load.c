@@ -1,7 +1,7 @@
 /* Reads saved results. */
 #include "bench/node.h"
 #include "bench/report/rows.h"
-#include "plan/format/text.h"
+#include "util/text.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -14,8 +14,8 @@ int weft_check_node_count(int64_t node_count)
     return 0;
 }
 
-int weft_plan_new(int64_t node_count, int64_t switch_count, int64_t ports,
-                  struct weft_plan **result)
+int weft_plan_allocate(int64_t node_count, int64_t switch_count, int64_t ports,
+                       struct weft_plan **result)
 {
     int error = weft_check_node_count(node_count);
     if (error)
@@ -37,13 +37,28 @@ int weft_plan_new(int64_t node_count, int64_t switch_count, int64_t ports,
     plan->node_count = (uint32_t)node_count;
     plan->switch_count = (uint32_t)switch_count;
     plan->ports = (uint32_t)ports;
-    memset(plan->routes, 0xff, pairs * sizeof *plan->routes);
     for (uint32_t id = 0; id < switch_count; id++) {
         memset(plan->switches[id].connections, 0xff, sizeof plan->switches[id].connections);
         plan->switches[id].tree_port = WEFT_TREE_ABSENT;
     }
     *result = plan;
     return 0;
+}
+
+void weft_plan_clear_routes(struct weft_plan *plan, uint32_t source)
+{
+    for (uint32_t destination = 0; destination < plan->node_count; destination++)
+        *weft_plan_route(plan, source, destination) = WEFT_NO_ROUTE;
+}
+
+int weft_plan_new(int64_t node_count, int64_t switch_count, int64_t ports,
+                  struct weft_plan **result)
+{
+    int error = weft_plan_allocate(node_count, switch_count, ports, result);
+
+    for (uint32_t source = 0; !error && source < node_count; source++)
+        weft_plan_clear_routes(*result, source);
+    return error;
 }
 
 void weft_plan_free(struct weft_plan *plan)

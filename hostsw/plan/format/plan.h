@@ -46,6 +46,8 @@ struct weft_plan_switch {
 /* In place of a route, between nodes that a pruned plan leaves unconnected. */
 #define WEFT_NO_ROUTE UINT64_MAX
 
+enum { WEFT_PLAN_LABEL_BYTES = 32 };
+
 struct weft_plan {
     uint32_t node_count, switch_count, ports;
     bool pruned;
@@ -54,10 +56,14 @@ struct weft_plan {
     /* [source * node_count + destination], as in a head flit, with unused hops all ones. A node's
      * route to itself turns round in its switch. Requests and responses take the same routes. */
     uint64_t *routes;
-    char topology[32], routing[32]; /* how it was made, for people to read */
+    /* How it was made, for people to read. */
+    char topology[WEFT_PLAN_LABEL_BYTES], routing[WEFT_PLAN_LABEL_BYTES];
 };
 
-enum { WEFT_MAX_SWITCHES = 4096 };
+enum { WEFT_MAX_SWITCHES = 4096, WEFT_PLAN_VERSION = 1 };
+#define WEFT_PLAN_FORMAT "weft-plan"
+
+struct weft_text;
 
 /* Refuses a count outside the limits. */
 int weft_check_node_count(int64_t node_count);
@@ -65,6 +71,11 @@ int weft_check_node_count(int64_t node_count);
 /* A plan with no cable, no route and no tree, and every crosspoint connected. */
 int weft_plan_new(int64_t node_count, int64_t switch_count, int64_t ports,
                   struct weft_plan **result);
+/* The same, but the routes are left undefined, so that they take no memory until they are set. */
+int weft_plan_allocate(int64_t node_count, int64_t switch_count, int64_t ports,
+                       struct weft_plan **result);
+/* Leaves a node with no route to any. */
+void weft_plan_clear_routes(struct weft_plan *plan, uint32_t source);
 void weft_plan_free(struct weft_plan *plan);
 
 /* Reads a plan and checks it, for deadlock too. */
@@ -75,6 +86,8 @@ int weft_plan_load_for(const char *path, uint32_t node_count, struct weft_plan *
  * only the routes that start at `node`. Refuses a plan for another node count. */
 int weft_plan_load_node(const char *path, uint32_t node, uint32_t node_count,
                         struct weft_plan **plan);
+/* As weft_plan_load_for, for a caller that has opened the file to see what it is. */
+int weft_plan_read(struct weft_text *text, uint32_t node_count, struct weft_plan **plan);
 /* Replaces the file whole or not at all. */
 int weft_plan_save(const struct weft_plan *plan, const char *path);
 

@@ -1,5 +1,6 @@
 /* Reads a plan file. docs/planning.md describes the format. */
-#include "plan/format/document.h"
+#include "plan/format/plan.h"
+#include "util/document.h"
 #include "util/macros.h"
 #include "weft.h"
 
@@ -7,6 +8,13 @@
 #include <string.h>
 
 #define EVERY_NODE UINT32_MAX
+#define ANY_COUNT 0
+
+struct request {
+    uint32_t only; /* the node whose routes are wanted, or EVERY_NODE */
+    uint32_t node_count;
+    struct weft_plan *plan;
+};
 
 /* Steps over `prefix` and a number below `limit`, if they come next. */
 static bool take_number(const char **cursor, const char *prefix, uint32_t limit, uint32_t *number)
@@ -127,6 +135,7 @@ static int read_switch(struct weft_plan *plan, uint32_t id, json_t *item, uint32
 {
     json_t *cables, *tree_port, *connections = NULL;
     const char *routes = "";
+    const uint64_t *parsed = NULL;
     json_int_t stated_id;
     json_error_t cause;
 
@@ -143,8 +152,15 @@ static int read_switch(struct weft_plan *plan, uint32_t id, json_t *item, uint32
         error = read_connections(plan, id, connections);
     for (uint32_t port = 0; port < plan->ports && !error; port++) {
         struct weft_end far = plan->switches[id].cables[port];
-        if (far.kind == WEFT_END_NODE && (only == EVERY_NODE || only == far.id))
+        if (far.kind != WEFT_END_NODE || (only != EVERY_NODE && only != far.id))
+            continue;
+        /* The switch's nodes all start with its routes, which are parsed once. */
+        if (parsed) {
+            memcpy(weft_plan_route(plan, far.id, 0), parsed, plan->node_count * sizeof *parsed);
+        } else {
             error = read_routes(plan, far.id, routes);
+            parsed = weft_plan_route(plan, far.id, 0);
+        }
     }
     return error;
 }
@@ -154,6 +170,9 @@ static int read_parts(struct weft_plan *plan, json_t *switches, json_t *node_rou
     const char *name;
     json_t *item;
 
+    for (uint32_t node = 0; node < plan->node_count; node++)
+        if (only == EVERY_NODE || only == node)
+            weft_plan_clear_routes(plan, node);
     for (uint32_t id = 0; id < plan->switch_count; id++)
         if (read_switch(plan, id, json_array_get(switches, id), only))
             return weft_fail(EINVAL, "switch %u: %s", id, weft_last_error());
@@ -171,82 +190,84 @@ static int read_parts(struct weft_plan *plan, json_t *switches, json_t *node_rou
     return 0;
 }
 
-static int read_document(json_t *document, uint32_t only, struct weft_plan **result)
+/* A label that is too long is cut between characters, so that it can be saved again. */
+static void copy_label(char label[WEFT_PLAN_LABEL_BYTES], const char *text)
 {
+    size_t length = strnlen(text, WEFT_PLAN_LABEL_BYTES - 1);
+
+    while ((text[length] & 0xc0) == 0x80)
+        length--;
+    snprintf(label, length + 1, "%s", text);
+}
+
+static int read_root(json_t *root, void *context)
+{
+    struct request *request = context;
     const char *topology = "edited", *routing = "edited";
     json_t *switches, *node_routes = NULL;
     json_int_t nodes, ports;
     json_error_t cause;
     int pruned = 0;
 
-    if (json_unpack_ex(document, &cause, JSON_STRICT, "{s:I, s:I, s?s, s?s, s?b, s:o, s?o}",
-                       "nodes", &nodes, "ports", &ports, "topology", &topology, "routing", &routing,
+    if (json_unpack_ex(root, &cause, JSON_STRICT, "{s:I, s:I, s?s, s?s, s?b, s:o, s?o}", "nodes",
+                       &nodes, "ports", &ports, "topology", &topology, "routing", &routing,
                        "pruned", &pruned, "switches", &switches, "node_routes", &node_routes))
         return weft_fail(EINVAL, "%s", cause.text);
-
-    struct weft_plan *plan;
-    int error = weft_plan_new(nodes, (int64_t)json_array_size(switches), ports, &plan);
+    int error =
+        weft_plan_allocate(nodes, (int64_t)json_array_size(switches), ports, &request->plan);
     if (error)
         return error;
+
+    struct weft_plan *plan = request->plan;
+    if (request->node_count != ANY_COUNT && plan->node_count != request->node_count)
+        return weft_fail(EINVAL, "the plan is for %u nodes, not %u", plan->node_count,
+                         request->node_count);
     plan->pruned = pruned;
-    snprintf(plan->topology, sizeof plan->topology, "%s", topology);
-    snprintf(plan->routing, sizeof plan->routing, "%s", routing);
-    error = read_parts(plan, switches, node_routes, only);
-    if (!error && only == EVERY_NODE)
-        error = weft_plan_check(plan);
+    copy_label(plan->topology, topology);
+    copy_label(plan->routing, routing);
+    error = read_parts(plan, switches, node_routes, request->only);
+    return !error && request->only == EVERY_NODE ? weft_plan_check(plan) : error;
+}
+
+static int read_plan(struct weft_text *text, struct request request, struct weft_plan **plan)
+{
+    const struct weft_document_kind kind = {.format = WEFT_PLAN_FORMAT,
+                                            .version = WEFT_PLAN_VERSION,
+                                            .limit = WEFT_TEXT_LIMIT(64, "a plan"),
+                                            .take_root = read_root};
+    int error = weft_document_read(text, &kind, &request);
+
     if (error)
-        weft_plan_free(plan);
+        weft_plan_free(request.plan);
     else
-        *result = plan;
+        *plan = request.plan;
     return error;
 }
 
-static int read_plan(struct weft_text *text, uint32_t only, struct weft_plan **plan)
+int weft_plan_read(struct weft_text *text, uint32_t node_count, struct weft_plan **plan)
 {
-    json_t *document;
-    int error = weft_document_read(text, WEFT_PLAN_FORMAT, WEFT_PLAN_VERSION, &document);
-    if (error)
-        return error;
-    error = read_document(document, only, plan);
-    json_decref(document);
-    return error ? weft_fail(-error, "%s: %s", text->path, weft_last_error()) : 0;
-}
-
-int weft_plan_read(struct weft_text *text, struct weft_plan **plan)
-{
-    return read_plan(text, EVERY_NODE, plan);
-}
-
-static int load(const char *path, uint32_t only, struct weft_plan **plan)
-{
-    struct weft_text text;
-    int error = weft_text_open(&text, path);
-    if (error)
-        return error;
-    error = read_plan(&text, only, plan);
-    weft_text_close(&text);
-    return error;
-}
-
-int weft_plan_load(const char *path, struct weft_plan **plan)
-{
-    return load(path, EVERY_NODE, plan);
+    return read_plan(text, (struct request){.only = EVERY_NODE, .node_count = node_count}, plan);
 }
 
 int weft_plan_load_node(const char *path, uint32_t node, uint32_t node_count,
                         struct weft_plan **plan)
 {
-    int error = load(path, node, plan);
-    if (error || (*plan)->node_count == node_count)
+    struct weft_text text;
+    int error = weft_text_open(&text, path);
+
+    if (error)
         return error;
-    error = weft_fail(EINVAL, "%s: the plan is for %u nodes, not %u", path, (*plan)->node_count,
-                      node_count);
-    weft_plan_free(*plan);
-    *plan = NULL;
+    error = read_plan(&text, (struct request){.only = node, .node_count = node_count}, plan);
+    weft_text_close(&text);
     return error;
 }
 
 int weft_plan_load_for(const char *path, uint32_t node_count, struct weft_plan **plan)
 {
     return weft_plan_load_node(path, EVERY_NODE, node_count, plan);
+}
+
+int weft_plan_load(const char *path, struct weft_plan **plan)
+{
+    return weft_plan_load_for(path, ANY_COUNT, plan);
 }

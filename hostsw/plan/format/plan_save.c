@@ -1,6 +1,10 @@
 /* Writes a plan file. docs/planning.md describes the format. */
-#include "plan/format/document.h"
+#include "plan/format/plan.h"
+#include "util/memory.h"
 #include "util/replace.h"
+
+#include <jansson.h>
+#include <string.h>
 
 /* Room for " 1023:17.17.17.17.17.17.17" to every node. */
 enum { ROUTES_BYTES = WEFT_MAX_NODES * (6 + 3 * WEFT_MAX_HOPS) + 1 };
@@ -23,6 +27,15 @@ static uint64_t usual_route(const struct weft_plan *plan, uint32_t id, uint32_t 
     return usual;
 }
 
+/* Returns the end. A plan has up to six million numbers, which sprintf would be slow for. */
+static char *put_number(char *next, uint32_t number)
+{
+    if (number >= 10)
+        next = put_number(next, number / 10);
+    *next = (char)('0' + number % 10);
+    return next + 1;
+}
+
 /* Lists the routes that differ from `assumed`, which is NULL for none at all. */
 static json_t *routes_json(const struct weft_plan *plan, const uint64_t *routes,
                            const uint64_t *assumed)
@@ -34,9 +47,15 @@ static json_t *routes_json(const struct weft_plan *plan, const uint64_t *routes,
             continue;
         uint8_t ports[WEFT_MAX_HOPS];
         uint32_t hops = weft_route_unpack(routes[destination], ports);
-        next += sprintf(next, "%s%u:%s", next == text ? "" : " ", destination, hops ? "" : "-");
-        for (uint32_t hop = 0; hop < hops; hop++)
-            next += sprintf(next, "%s%u", hop ? "." : "", ports[hop]);
+        if (next != text)
+            *next++ = ' ';
+        next = put_number(next, destination);
+        for (uint32_t hop = 0; hop < hops; hop++) {
+            *next++ = hop ? '.' : ':';
+            next = put_number(next, ports[hop]);
+        }
+        if (hops == 0)
+            next = stpcpy(next, ":-");
     }
     return json_stringn(text, (size_t)(next - text));
 }

@@ -1,11 +1,11 @@
 #include "plan/format/traffic.h"
-#include "plan/format/document.h"
+#include "plan/format/plan.h"
+#include "util/document.h"
 #include "util/macros.h"
+#include "util/memory.h"
 #include "util/replace.h"
-#include "weft.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 #define FORMAT "weft-traffic"
 enum { VERSION = 1 };
@@ -72,7 +72,7 @@ int weft_traffic_add(struct weft_traffic *traffic, uint64_t source, uint64_t des
     return 0;
 }
 
-static int read_flow(json_t *item, struct weft_traffic *traffic)
+static int read_flow(json_t *item, void *traffic)
 {
     json_int_t source, destination, bytes, messages = 1;
     json_error_t cause;
@@ -86,37 +86,27 @@ static int read_flow(json_t *item, struct weft_traffic *traffic)
                             (struct weft_flow){(uint64_t)bytes, (uint64_t)messages});
 }
 
-static int read_recording(json_t *document, struct weft_traffic *traffic)
+static int read_root(json_t *root, void *traffic)
 {
     json_int_t nodes;
-    json_t *flows, *item;
+    json_t *flows;
     json_error_t cause;
-    size_t index;
 
-    if (json_unpack_ex(document, &cause, JSON_STRICT, "{s:I, s:o}", "nodes", &nodes, "flows",
-                       &flows))
+    if (json_unpack_ex(root, &cause, JSON_STRICT, "{s:I, s:o}", "nodes", &nodes, "flows", &flows))
         return weft_fail(EINVAL, "%s", cause.text);
     if (!json_is_array(flows))
         return weft_fail(EINVAL, "\"flows\" must be an array");
     int error = weft_check_node_count(nodes);
-    if (error || (error = weft_traffic_init(traffic, (uint32_t)nodes)))
-        return error;
-    json_array_foreach (flows, index, item) {
-        if (read_flow(item, traffic)) {
-            weft_traffic_free(traffic);
-            return weft_fail(EINVAL, "flows[%zu]: %s", index, weft_last_error());
-        }
-    }
-    return 0;
+    return error ? error : weft_traffic_init(traffic, (uint32_t)nodes);
 }
 
 int weft_traffic_read(struct weft_text *text, struct weft_traffic *traffic)
 {
-    json_t *document;
-    int error = weft_document_read(text, FORMAT, VERSION, &document);
-    if (error)
-        return error;
-    error = read_recording(document, traffic);
-    json_decref(document);
-    return error ? weft_fail(-error, "%s: %s", text->path, weft_last_error()) : 0;
+    const struct weft_document_kind kind = {.format = FORMAT,
+                                            .version = VERSION,
+                                            .limit = WEFT_TEXT_LIMIT(128, "a recording"),
+                                            .take_root = read_root,
+                                            .take_item = read_flow};
+
+    return weft_document_read(text, &kind, traffic);
 }

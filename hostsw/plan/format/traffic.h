@@ -32,6 +32,9 @@ static inline struct weft_flow *weft_traffic_flow(const struct weft_traffic *tra
 int weft_traffic_add(struct weft_traffic *traffic, uint64_t source, uint64_t destination,
                      struct weft_flow more);
 
+struct weft_text;
+/* Reads a recording. The caller frees the traffic, which starts zeroed, after a failure too. */
+int weft_traffic_read(struct weft_text *text, struct weft_traffic *traffic);
 /* Writes a recording, whole or not at all. */
 int weft_traffic_save(const struct weft_traffic *traffic, const char *path);
 

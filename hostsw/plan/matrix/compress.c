@@ -47,33 +47,44 @@ static void bucket(const struct weft_market *market, uint32_t *row_start, struct
 static int accumulate(const struct weft_market *market, struct element element,
                       struct weft_matrix *matrix)
 {
-    const struct weft_market_entry *entry = &market->entries[element.source / 2];
+    uint32_t source = element.source / 2, last = matrix->entries - 1;
+    const struct weft_market_entry *entry = &market->entries[source];
     enum weft_symmetry mirror = element.source % 2 ? market->symmetry : WEFT_GENERAL;
-    uint32_t last = matrix->entries - 1;
 
     matrix->value[last] += mirror == WEFT_SKEW_SYMMETRIC ? -entry->value : entry->value;
     if (matrix->imaginary)
         matrix->imaginary[last] += mirror == WEFT_SKEW_SYMMETRIC || mirror == WEFT_HERMITIAN
-                                       ? -entry->imaginary
-                                       : entry->imaginary;
+                                       ? -market->imaginary[source]
+                                       : market->imaginary[source];
     if (!isfinite(matrix->value[last]))
-        return weft_fail_at(market->path, entry->line,
+        return weft_fail_at(market->path, market->lines[source],
                             "the sum of the entries at (%u, %u) is not finite", entry->row + 1,
                             entry->column + 1);
     return 0;
 }
 
+/* The rows of a file that is listed by rows or by columns are in order already. */
+static void sort_row(struct element *elements, uint32_t count)
+{
+    uint32_t sorted = 1;
+
+    while (sorted < count && elements[sorted - 1].column <= elements[sorted].column)
+        sorted++;
+    if (sorted < count)
+        qsort(elements, count, sizeof *elements, compare_elements);
+}
+
 static int merge_row(const struct weft_market *market, struct element *elements, uint32_t count,
                      struct weft_matrix *matrix)
 {
-    qsort(elements, count, sizeof *elements, compare_elements);
+    sort_row(elements, count);
     for (uint32_t i = 0; i < count; i++) {
         if (i == 0 || elements[i].column != elements[i - 1].column) {
             matrix->column[matrix->entries++] = elements[i].column;
         } else if (elements[i].source % 2 != elements[i - 1].source % 2) {
             /* Summing would double the element, and the writer may or may not have meant that. */
             const struct weft_market_entry *entry = &market->entries[elements[i].source / 2];
-            return weft_fail_at(market->path, entry->line,
+            return weft_fail_at(market->path, market->lines[elements[i].source / 2],
                                 "both (%u, %u) and its mirror image are given: list one triangle, "
                                 "or say 'general' in the banner",
                                 entry->row + 1, entry->column + 1);
@@ -85,9 +96,28 @@ static int merge_row(const struct weft_market *market, struct element *elements,
     return 0;
 }
 
+/* Going down the rows meets each column's entries in the order of the row of that number. */
+static bool is_exactly_symmetric(const struct weft_matrix *matrix)
+{
+    uint32_t *met; /* entries of each column so far */
+    bool symmetric = WEFT_ALLOCATE(met, matrix->rows);
+
+    for (uint32_t row = 0; row < matrix->rows && symmetric; row++) {
+        for (uint32_t i = matrix->row_start[row]; i < matrix->row_start[row + 1] && symmetric;
+             i++) {
+            uint32_t column = matrix->column[i], mirror = matrix->row_start[column] + met[column]++;
+            symmetric = mirror < matrix->row_start[column + 1] && matrix->column[mirror] == row &&
+                        matrix->value[mirror] == matrix->value[i];
+        }
+    }
+    free(met);
+    return symmetric;
+}
+
 static void find_asymmetry(const struct weft_market *market, struct weft_matrix *matrix)
 {
-    if (market->symmetry == WEFT_SYMMETRIC || market->rows != market->columns)
+    if (market->symmetry == WEFT_SYMMETRIC || market->rows != market->columns ||
+        is_exactly_symmetric(matrix))
         return;
     for (uint32_t i = 0; i < market->count; i++) {
         uint32_t row = market->entries[i].row, column = market->entries[i].column;
@@ -99,7 +129,7 @@ static void find_asymmetry(const struct weft_market *market, struct weft_matrix 
         double diagonal = sqrt(fabs(weft_matrix_at(matrix, row, row))) *
                           sqrt(fabs(weft_matrix_at(matrix, column, column)));
         if (fabs(here - there) > rounding * fmax(fabs(here), diagonal)) {
-            matrix->asymmetry.line = market->entries[i].line;
+            matrix->asymmetry.line = market->lines[i];
             matrix->asymmetry.row = row;
             matrix->asymmetry.column = column;
             return;

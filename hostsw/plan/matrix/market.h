@@ -2,15 +2,15 @@
 #ifndef WEFT_PLAN_MATRIX_MARKET_H
 #define WEFT_PLAN_MATRIX_MARKET_H
 
-#include "plan/format/text.h"
 #include "plan/matrix.h"
+#include "util/memory.h"
+#include "util/text.h"
 
 enum weft_symmetry { WEFT_GENERAL, WEFT_SYMMETRIC, WEFT_SKEW_SYMMETRIC, WEFT_HERMITIAN };
 
 struct weft_market_entry {
     uint32_t row, column; /* from 0 */
-    double value, imaginary;
-    uint64_t line;
+    double value;
 };
 
 struct weft_market {
@@ -20,11 +20,16 @@ struct weft_market {
     enum weft_symmetry symmetry;
     uint32_t rows, columns; /* a vector is one column */
     uint64_t banner_line, size_line;
-    struct weft_market_entry *entries; /* the caller frees them, after a failure too */
+
     uint32_t count;
+    struct weft_market_entry *entries;
+    double *imaginary; /* of each entry; NULL unless complex */
+    uint32_t *lines;   /* of each entry, for messages */
 };
 
+/* Free the market after a failure too. */
 int weft_market_parse(struct weft_text *text, bool allow_vector, struct weft_market *market);
+void weft_market_free(struct weft_market *market);
 int weft_market_compress(const struct weft_market *market, struct weft_matrix *matrix);
 
 /* weft_matrix_read, for a caller that has opened the file to see what it is. */

@@ -31,7 +31,7 @@ int weft_matrix_read_text(struct weft_text *text, struct weft_matrix *matrix)
 
     if (!error)
         error = weft_market_compress(&market, matrix);
-    free(market.entries);
+    weft_market_free(&market);
     return error;
 }
 

@@ -1,13 +1,24 @@
 /* The syntax of a Matrix Market file. */
 #include "plan/fields.h"
 #include "plan/matrix/market.h"
+#include "plan/matrix/scan.h"
 #include "plan/progress.h"
 #include "util/macros.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-enum { FIRST_CAPACITY = 1024, PROGRESS_ENTRIES = 1 << 18 };
+enum { FIRST_CAPACITY = 1024, PROGRESS_ENTRIES = 1 << 18, BYTES_FOR_AN_ENTRY = 256 };
+
+/* So the limit grows with the entries that are really there, whatever the size line promises. */
+static const struct weft_text_limit first_limit = {
+    16 << 20, "16 MiB for a matrix, and 256 bytes more for each entry"};
+
+/* An array's entry has its row and column set before its line is read. */
+struct entry {
+    uint32_t row, column;
+    double value, imaginary;
+};
 
 /* Which of `choices`, separated by commas, the word is. */
 static int choose(const struct weft_text *text, const char *word, const char *choices)
@@ -76,8 +87,10 @@ static int parse_size(struct weft_text *text, struct weft_market *market, uint64
 {
     uint64_t rows, columns = 1;
     struct weft_fields words;
+    int status;
 
-    int status = weft_next_words(text, &words);
+    while ((status = weft_text_next(text)) > 0 && weft_split_words(text->line, &words) == 0)
+        continue;
     if (status <= 0)
         return status ? status : weft_text_fail(text, "the file ends before its size line");
     market->size_line = text->number;
@@ -129,22 +142,59 @@ static int parse_index(const struct weft_text *text, char *word, const char *wha
     return 0;
 }
 
-/* An array's entry arrives with its row and column already set. */
-static int parse_entry(const struct weft_text *text, const struct weft_market *market,
-                       const struct weft_fields *words, struct weft_market_entry *entry)
+static uint32_t count_indices(const struct weft_market *market)
 {
-    static const uint32_t value_counts[] = {
-        [WEFT_MATRIX_REAL] = 1, [WEFT_MATRIX_COMPLEX] = 2, [WEFT_MATRIX_PATTERN] = 0};
-    uint32_t indices = market->is_array ? 0 : 2U - market->is_vector;
-    uint32_t values = value_counts[market->field];
+    return market->is_array ? 0 : 2U - market->is_vector;
+}
+
+static uint32_t count_values(const struct weft_market *market)
+{
+    return (market->field != WEFT_MATRIX_PATTERN) + (market->field == WEFT_MATRIX_COMPLEX);
+}
+
+/* Each number must end its word. These pass on NULL. */
+static const char *scan_index(const char *at, uint32_t limit, uint32_t *index)
+{
+    uint64_t number;
+
+    if (!at || !(at = weft_scan_whole(at, &number)) || (unsigned char)*at > ' ' ||
+        number - 1 >= limit)
+        return NULL;
+    *index = (uint32_t)number - 1;
+    return at;
+}
+
+static const char *scan_value(const char *at, double *value)
+{
+    return at && (at = weft_scan_real(at, value)) && (unsigned char)*at <= ' ' ? at : NULL;
+}
+
+/* Takes a line that is a sound entry in the usual form. Any other is for parse_entry to judge. */
+static bool scan_entry(const char *at, const struct weft_market *market, struct entry *entry)
+{
+    uint32_t indices = count_indices(market), values = count_values(market);
+
+    if (indices > 0)
+        at = scan_index(at, market->rows, &entry->row);
+    if (indices > 1)
+        at = scan_index(at, market->columns, &entry->column);
+    if (values > 0)
+        at = scan_value(at, &entry->value);
+    if (values > 1)
+        at = scan_value(at, &entry->imaginary);
+    return at && !*weft_scan_blanks(at);
+}
+
+static int parse_entry(const struct weft_text *text, const struct weft_market *market,
+                       const struct weft_fields *words, struct entry *entry)
+{
+    uint32_t indices = count_indices(market), values = count_values(market);
 
     if (words->count != indices + values)
         return weft_text_fail(
             text, "the banner calls for %u numbers in an entry, but this line has %u%s",
             indices + values, words->count,
             text->at_end && words->count < indices + values ? ": the file is cut off" : "");
-    entry->line = text->number;
-    entry->value = 1;
     if ((indices > 0 &&
          parse_index(text, words->text[0], "row index", market->rows, &entry->row)) ||
         (indices > 1 &&
@@ -153,46 +203,69 @@ static int parse_entry(const struct weft_text *text, const struct weft_market *m
         (values > 1 &&
          weft_parse_real(text, words->text[indices + 1], "imaginary part", &entry->imaginary)))
         return -EINVAL;
-    if (market->symmetry == WEFT_SKEW_SYMMETRIC && entry->row == entry->column &&
-        (entry->value != 0 || entry->imaginary != 0))
-        return weft_text_fail(text, "a skew-symmetric matrix has only zeros on its diagonal");
     return 0;
 }
 
 /* Memory follows the entries that are really there, whatever the size line promises. */
-static int append(struct weft_market *market, size_t *capacity,
-                  const struct weft_market_entry *entry)
+static bool grow(struct weft_market *market, size_t capacity)
 {
+    struct weft_market_entry *entries = reallocarray(market->entries, capacity, sizeof *entries);
+    if (entries)
+        market->entries = entries;
+    uint32_t *lines = reallocarray(market->lines, capacity, sizeof *lines);
+    if (lines)
+        market->lines = lines;
+    if (market->field != WEFT_MATRIX_COMPLEX)
+        return entries && lines;
+    double *imaginary = reallocarray(market->imaginary, capacity, sizeof *imaginary);
+    if (imaginary)
+        market->imaginary = imaginary;
+    return entries && lines && imaginary;
+}
+
+static int keep(const struct weft_text *text, struct weft_market *market, size_t *capacity,
+                const struct entry *entry)
+{
+    bool is_zero = entry->value == 0 && entry->imaginary == 0;
+
+    if (market->symmetry == WEFT_SKEW_SYMMETRIC && entry->row == entry->column && !is_zero)
+        return weft_text_fail(text, "a skew-symmetric matrix has only zeros on its diagonal");
+    if (market->is_array && is_zero)
+        return 0;
     if (market->count == *capacity) {
         *capacity = MAX(2 * *capacity, FIRST_CAPACITY);
-        struct weft_market_entry *larger = reallocarray(market->entries, *capacity, sizeof *larger);
-        if (!larger)
+        if (!grow(market, *capacity))
             return weft_out_of_memory();
-        market->entries = larger;
     }
-    market->entries[market->count++] = *entry;
+    if (market->imaginary)
+        market->imaginary[market->count] = entry->imaginary;
+    market->lines[market->count] = (uint32_t)text->number;
+    market->entries[market->count++] =
+        (struct weft_market_entry){entry->row, entry->column, entry->value};
     return 0;
 }
 
 static int parse_entries(struct weft_text *text, struct weft_market *market, uint64_t promised)
 {
-    struct weft_market_entry entry = {.row = first_listed_row(market, 0)};
+    struct entry entry = {.row = first_listed_row(market, 0), .value = 1};
     struct weft_fields words;
     uint64_t seen = 0;
     size_t capacity = 0;
     int status;
 
-    while ((status = weft_next_words(text, &words)) > 0) {
+    while ((status = weft_text_next(text)) > 0) {
+        bool scanned = scan_entry(text->line, market, &entry);
+        if (!scanned && weft_split_words(text->line, &words) == 0)
+            continue;
         if (seen++ == promised)
             return weft_text_fail(
                 text, "more entries than the %" PRIu64 " that the size line declares", promised);
-        int error = parse_entry(text, market, &words, &entry);
-        if (!error && (!market->is_array || entry.value != 0 || entry.imaginary != 0))
-            error = append(market, &capacity, &entry);
-        if (error)
+        int error = scanned ? 0 : parse_entry(text, market, &words, &entry);
+        if (error || (error = keep(text, market, &capacity, &entry)))
             return error;
         if (market->is_array && ++entry.row == market->rows)
             entry.row = first_listed_row(market, ++entry.column);
+        text->limit.bytes += BYTES_FOR_AN_ENTRY;
         if (seen % PROGRESS_ENTRIES == 0)
             weft_progress("reading %s: %" PRIu64 "%%", text->path, 100 * seen / promised);
     }
@@ -207,8 +280,16 @@ int weft_market_parse(struct weft_text *text, bool allow_vector, struct weft_mar
     uint64_t promised = 0;
 
     *market = (struct weft_market){.path = text->path};
+    text->limit = first_limit;
     int error = parse_banner(text, allow_vector, market);
     if (!error)
         error = parse_size(text, market, &promised);
     return error ? error : parse_entries(text, market, promised);
+}
+
+void weft_market_free(struct weft_market *market)
+{
+    free(market->entries);
+    free(market->imaginary);
+    free(market->lines);
 }

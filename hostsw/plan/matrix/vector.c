@@ -4,6 +4,7 @@
 #include "util/replace.h"
 
 #include <float.h>
+#include <math.h>
 
 static int expand(const struct weft_market *market, uint32_t count, double **values)
 {
@@ -16,8 +17,16 @@ static int expand(const struct weft_market *market, uint32_t count, double **val
                             market->columns, count);
     if (!WEFT_ALLOCATE(*values, count))
         return weft_out_of_memory();
-    for (uint32_t i = 0; i < market->count; i++)
-        (*values)[market->entries[i].row + market->entries[i].column] += market->entries[i].value;
+    for (uint32_t i = 0; i < market->count; i++) {
+        uint32_t index = market->entries[i].row + market->entries[i].column;
+        (*values)[index] += market->entries[i].value;
+        if (!isfinite((*values)[index])) {
+            free(*values);
+            *values = NULL;
+            return weft_fail_at(market->path, market->lines[i],
+                                "the sum of the entries at %u is not finite", index + 1);
+        }
+    }
     return 0;
 }
 
@@ -32,7 +41,7 @@ int weft_vector_read(const char *path, uint32_t count, double **values)
     error = weft_market_parse(&text, true, &market);
     if (!error)
         error = expand(&market, count, values);
-    free(market.entries);
+    weft_market_free(&market);
     weft_text_close(&text);
     return error;
 }

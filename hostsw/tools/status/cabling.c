@@ -1,5 +1,5 @@
 #include "tools/status/cabling.h"
-#include "util/error.h"
+#include "util/memory.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -146,7 +146,7 @@ int cabling_compare(const struct weft_survey *survey, const struct weft_plan *pl
     struct checker checker = {.survey = survey, .plan = plan, .result = result};
 
     if (!result)
-        return weft_fail(ENOMEM, "out of memory");
+        return weft_out_of_memory();
     result->planned_cables = count_cables(plan);
     result->tells_nodes_apart = survey->card_count == plan->node_count;
     judge_planned_cables(&checker);

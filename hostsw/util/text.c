@@ -1,9 +1,9 @@
-#include "plan/format/text.h"
+#include "util/text.h"
 #include "util/macros.h"
+#include "util/memory.h"
 #include "weft.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { FIRST_CAPACITY = 1 << 16, MAX_LINE_MIB = 64 };
@@ -17,7 +17,9 @@ void weft_locate_error(const char *path, uint64_t line)
 
 int weft_text_open(struct weft_text *text, const char *path)
 {
-    *text = (struct weft_text){.path = path, .capacity = FIRST_CAPACITY};
+    *text = (struct weft_text){.path = path,
+                               .limit = WEFT_TEXT_LIMIT(128, "any file but a matrix"),
+                               .capacity = FIRST_CAPACITY};
     text->buffer = calloc(text->capacity + 1, 1);
     text->file = text->buffer ? gzopen(path, "rbe") : NULL;
     if (text->file)
@@ -41,9 +43,6 @@ static int make_room(struct weft_text *text)
     text->start = 0;
     if (text->end < text->capacity)
         return 0;
-    if (text->capacity >= (size_t)MAX_LINE_MIB << 20)
-        return weft_fail_at(text->path, text->number + 1, "the line is longer than %d MiB",
-                            MAX_LINE_MIB);
     char *larger = realloc(text->buffer, 2 * text->capacity + 1);
     if (!larger)
         return weft_out_of_memory();
@@ -58,8 +57,11 @@ static int refill(struct weft_text *text)
     if (error)
         return error;
 
+    /* One byte past the limit is enough to refuse the file. */
+    uint64_t allowed = text->limit.bytes - MIN(text->read_bytes, text->limit.bytes) + 1;
     int status = Z_OK;
-    int got = gzread(text->file, text->buffer + text->end, (unsigned)(text->capacity - text->end));
+    int got = gzread(text->file, text->buffer + text->end,
+                     (unsigned)MIN(text->capacity - text->end, allowed));
     if (got <= 0)
         gzerror(text->file, &status);
     if (status == Z_ERRNO)
@@ -70,6 +72,10 @@ static int refill(struct weft_text *text)
     text->at_end = got == 0;
     text->end += (size_t)got;
     text->buffer[text->end] = '\0';
+    text->read_bytes += (uint64_t)got;
+    if (text->read_bytes > text->limit.bytes)
+        return weft_fail(EINVAL, "%s: the file is too long: the limit is %s", text->path,
+                         text->limit.words);
     return 0;
 }
 
@@ -84,10 +90,20 @@ static int find_line_end(struct weft_text *text, size_t *stop)
         *stop = text->start + strcspn(text->buffer + text->start, "\r\n");
         if (*stop < text->end || text->at_end)
             return 0;
+        if (text->end - text->start >= (size_t)MAX_LINE_MIB << 20)
+            return weft_fail_at(text->path, text->number + 1, "the line is longer than %d MiB",
+                                MAX_LINE_MIB);
         int error = refill(text);
         if (error)
             return error;
     }
+}
+
+static int refuse_zero_byte(const struct weft_text *text, uint64_t line)
+{
+    return weft_fail_at(text->path, line,
+                        "a zero byte: this is UTF-16, an archive or not text; "
+                        "give a file in UTF-8, plain or gzipped");
 }
 
 int weft_text_next(struct weft_text *text)
@@ -103,8 +119,7 @@ int weft_text_next(struct weft_text *text)
 
     text->number++;
     if (stop < text->end && text->buffer[stop] == '\0')
-        return weft_text_fail(text, "a zero byte: this is UTF-16, an archive or not text; "
-                                    "give a file in UTF-8, plain or gzipped");
+        return refuse_zero_byte(text, text->number);
     text->after_return = text->buffer[stop] == '\r';
     text->buffer[stop] = '\0';
     text->line = text->buffer + text->start;
@@ -123,4 +138,40 @@ int weft_text_next_filled(struct weft_text *text)
             break;
     }
     return status;
+}
+
+/* Makes the latest line unread again, with its ending. */
+static void put_back_line(struct weft_text *text)
+{
+    char *stop = strchr(text->line, '\0');
+
+    if (stop < text->buffer + text->end)
+        *stop = text->after_return ? '\r' : '\n';
+    text->start = (size_t)(text->line - text->buffer);
+}
+
+int weft_text_rest(struct weft_text *text)
+{
+    int status = weft_text_next(text);
+
+    if (status > 0)
+        put_back_line(text);
+    while (status >= 0 && !text->at_end)
+        status = refill(text);
+    if (status < 0)
+        return status;
+    text->line = text->buffer + text->start;
+    text->start = text->end;
+    const char *stop = strchr(text->line, '\0');
+    return stop < text->buffer + text->end ? refuse_zero_byte(text, weft_text_line_of(text, stop))
+                                           : 0;
+}
+
+uint64_t weft_text_line_of(const struct weft_text *text, const char *at)
+{
+    uint64_t line = MAX(text->number, 1);
+
+    for (const char *next = text->line; next < at; next++)
+        line += *next == '\n' || (*next == '\r' && next[1] != '\n');
+    return line;
 }

@@ -9,3 +9,6 @@ test-programs: $(BUILD)/verif/switch/speed
 $(BUILD)/verif/switch/speed: LDLIBS += $(MODEL_LIBS)
 $(BUILD)/verif/switch/speed: $(call objects,verif/switch/speed.c) $(SWITCH_RIGS) $(LIBPLANNER) $(LIBWEFT)
 	$(link)
+
+PACKAGES += time
+figures-need-simulator: $(BUILD)/verif/switch/speed $(BUILD)/verif/sim/scenarios

@@ -112,14 +112,6 @@ static int read_cables(struct reader *reader)
     return status;
 }
 
-static bool has_cable(const struct weft_plan *plan, uint32_t id)
-{
-    for (uint32_t port = 0; port < plan->ports; port++)
-        if (plan->switches[id].cables[port].kind != WEFT_END_NONE)
-            return true;
-    return false;
-}
-
 /* A switch's number is set in its hardware, so the planner may not close a gap. */
 static int check_complete(const struct reader *reader)
 {
@@ -131,7 +123,7 @@ static int check_complete(const struct reader *reader)
                 EINVAL, "%s: node %u has no cable: the file has cables for %u of the %u nodes",
                 path, node, reader->numbered_nodes + reader->open_seats, reader->plan->node_count);
     for (uint32_t id = 0; id < reader->switches; id++)
-        if (!has_cable(reader->plan, id))
+        if (!weft_has_cable(reader->plan, id))
             return weft_fail(EINVAL,
                              "%s: switch %u has no cable: number the switches from 0, without gaps",
                              path, id);
@@ -196,25 +188,4 @@ int weft_cable_from_file(const char *path, uint32_t node_count, uint32_t ports,
                      : read_list(&text, node_count, ports, plan, placed);
     weft_text_close(&text);
     return status;
-}
-
-int weft_copy_cabling(const struct weft_plan *plan, struct weft_plan **copy)
-{
-    uint32_t renumbered[WEFT_MAX_SWITCHES], count = 0;
-
-    for (uint32_t id = 0; id < plan->switch_count; id++) {
-        renumbered[id] = count;
-        count += has_cable(plan, id);
-    }
-    int error = weft_plan_new(plan->node_count, count, plan->ports, copy);
-    for (uint32_t id = 0; id < plan->switch_count && !error; id++) {
-        for (uint32_t port = 0; port < plan->ports; port++) {
-            struct weft_end far = plan->switches[id].cables[port];
-            if (far.kind == WEFT_END_SWITCH)
-                far.id = renumbered[far.id];
-            if (far.kind != WEFT_END_NONE)
-                weft_plan_cable(*copy, weft_switch_end(renumbered[id], port), far);
-        }
-    }
-    return error;
 }

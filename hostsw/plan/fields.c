@@ -1,6 +1,8 @@
 #include "plan/fields.h"
+#include "plan/scan.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -41,15 +43,11 @@ int weft_parse_real(const struct weft_text *text, char *field, const char *what,
 
 int weft_parse_whole(const struct weft_text *text, char *field, const char *what, uint64_t *number)
 {
-    enum { SAFE_DIGITS = 18 };
-    size_t digits = 0;
+    const char *end = weft_scan_whole(field, number);
 
-    for (*number = 0; digits < SAFE_DIGITS && isdigit((unsigned char)field[digits]); digits++)
-        *number = *number * 10 + (uint64_t)(field[digits] - '0');
-    if (digits > 0 && field[digits] == '\0')
+    if (end && *end == '\0')
         return 0;
-    if (digits <= 3 && field[0] != '0' && field[digits] == '.' && strlen(field) == digits + 4 &&
-        strspn(field + digits + 1, "0123456789") == 3)
+    if (end && end - field <= 3 && field[0] != '0' && fnmatch(".[0-9][0-9][0-9]", end, 0) == 0)
         return weft_text_fail(
             text,
             "the %s '%s' could have a decimal point or a thousands separator: write only digits",

@@ -19,6 +19,13 @@ enum {
     MOST_NODES_FOR_ALL_TREES = 128,
 };
 
+/* How a switch below the top shares out its ports. */
+struct split {
+    uint32_t down, up;
+};
+
+enum { MOST_SPLITS = WEFT_MAX_PORTS * WEFT_MAX_PORTS / 4 };
+
 struct fitter {
     const struct weft_pairs *pairs;
     struct weft_plan *best;
@@ -123,19 +130,15 @@ static int consider(const struct weft_plan *full, struct weft_tree_shape shape,
 
 static int list_trees(const struct weft_plan *full, struct candidate *list, uint32_t *count)
 {
-    struct {
-        uint32_t down, up;
-    } splits[WEFT_MAX_PORTS * WEFT_MAX_PORTS / 4];
+    struct split splits[MOST_SPLITS];
     uint32_t split_count = 0;
     int error = 0;
 
     for (uint32_t down = full->ports / 2; down < full->ports; down++) {
         uint32_t most = MIN(full->ports - down, down);
         for (uint32_t up = full->node_count > MOST_NODES_FOR_ALL_TREES ? most : 1; up <= most;
-             up++) {
-            splits[split_count].down = down;
-            splits[split_count++].up = up;
-        }
+             up++)
+            splits[split_count++] = (struct split){down, up};
     }
     for (uint32_t leaf = 0; leaf < split_count && !error; leaf++) {
         struct weft_tree_shape shape = {2, {splits[leaf].down}, {splits[leaf].up}, true};
@@ -153,7 +156,6 @@ static int list_trees(const struct weft_plan *full, struct candidate *list, uint
 
 static int try_trees(struct fitter *fitter)
 {
-    enum { MOST_SPLITS = WEFT_MAX_PORTS * WEFT_MAX_PORTS / 4 };
     uint32_t nodes = fitter->best->node_count, ports = fitter->best->ports, count = 0;
     struct candidate *list;
 

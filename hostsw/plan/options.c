@@ -1,6 +1,8 @@
 /* The planner's options, which `weft plan`, `weft run` and `weft bench` share. */
 #include "plan/planner.h"
 
+#include <ctype.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -19,19 +21,27 @@ static const struct argp_option option_table[] = {
     {0},
 };
 
+uint64_t weft_option_number(struct argp_state *state, const char *option, const char *text,
+                             uint64_t least, uint64_t most)
+{
+    char *end;
+
+    errno = 0;
+    uint64_t value = strtoull(text, &end, 10);
+    if (!isdigit((unsigned char)*text) || *end || errno || value < least || value > most)
+        argp_error(state, "%s takes a whole number from %ju to %ju, not '%s'", option,
+                   (uintmax_t)least, (uintmax_t)most, text);
+    return value;
+}
+
 static error_t parse_option(int key, char *argument, struct argp_state *state)
 {
     struct weft_plan_options *options = state->input;
 
     switch (key) {
-    case KEY_PORTS: {
-        char *end;
-        long ports = strtol(argument, &end, 10);
-        if (*end || ports < 2 || ports > WEFT_MAX_PORTS)
-            argp_error(state, "--ports takes 2 to %d, not '%s'", (int)WEFT_MAX_PORTS, argument);
-        options->ports = (uint32_t)ports;
+    case KEY_PORTS:
+        options->ports = (uint32_t)weft_option_number(state, "--ports", argument, 2, WEFT_MAX_PORTS);
         break;
-    }
     case KEY_TOPOLOGY:
         options->topology = argument;
         break;

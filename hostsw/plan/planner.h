@@ -19,6 +19,10 @@ struct weft_plan_options {
     bool given; /* the parser saw one of its options, which a caller with --plan should refuse */
 };
 
+/* The value of any option that takes a whole number. Ends the program if it is out of range. */
+uint64_t weft_option_number(struct argp_state *state, const char *option, const char *text,
+                            uint64_t least, uint64_t most);
+
 /* A child parser for --ports, --topology, --routing and --prune. Its input is the options. */
 extern const struct argp weft_plan_argp;
 

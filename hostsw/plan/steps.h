@@ -27,6 +27,7 @@ int weft_cable_from_file(const char *path, uint32_t node_count, uint32_t ports,
  * placed and no vacancies. */
 int weft_cable_to_fit(const struct weft_pairs *pairs, struct weft_plan **plan);
 
+bool weft_has_cable(const struct weft_plan *plan, uint32_t id);
 /* A plan with the same cables, less the switches that have none. */
 int weft_copy_cabling(const struct weft_plan *plan, struct weft_plan **copy);
 

@@ -2,9 +2,9 @@
 #include "plan/planner.h"
 #include "plan/report/report.h"
 #include "tools/command.h"
-#include "util/macros.h"
 #include "util/memory.h"
 #include "util/replace.h"
+#include "weft.h"
 
 #include <inttypes.h>
 #include <jansson.h>
@@ -29,6 +29,20 @@ static const struct argp_option option_table[] = {
     {0},
 };
 
+/* Before the work, which may be long, and before any file is replaced. */
+static void check_outputs(const struct request *request, const struct argp_state *state)
+{
+    for (size_t i = 0; i < OUTPUTS; i++) {
+        const char *path = request->outputs[i];
+        if (!path)
+            continue;
+        if (weft_same_file(path, request->input))
+            argp_error(state, "the output %s would replace the input", path);
+        if (weft_check_output(path))
+            argp_failure(state, WEFT_EXIT_BAD_INPUT, 0, "%s", weft_last_error());
+    }
+}
+
 static error_t parse_option(int key, char *argument, struct argp_state *state)
 {
     struct request *request = state->input;
@@ -41,14 +55,9 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
     case ARGP_KEY_INIT:
         state->child_inputs[0] = &request->options;
         return 0;
-    case 'n': {
-        char *end;
-        long count = strtol(argument, &end, 10);
-        if (*end || weft_check_node_count(count))
-            argp_error(state, "-n takes 1 to %d nodes, not '%s'", (int)WEFT_MAX_NODES, argument);
-        request->node_count = (uint32_t)count;
+    case 'n':
+        request->node_count = (uint32_t)weft_option_number(state, "-n", argument, 1, WEFT_MAX_NODES);
         return 0;
-    }
     case KEY_JSON:
         request->json = true;
         return 0;
@@ -60,9 +69,7 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
     case ARGP_KEY_END:
         if (!request->input)
             argp_error(state, "give a matrix, a recording or a traffic list");
-        for (size_t i = 0; i < OUTPUTS; i++)
-            if (weft_same_file(request->outputs[i], request->input))
-                argp_error(state, "the output %s would replace the input", request->outputs[i]);
+        check_outputs(request, state);
         return 0;
     default:
         return ARGP_ERR_UNKNOWN;
@@ -154,8 +161,7 @@ static int plan_main(int argc, char **argv)
         .parser = parse_option,
         .args_doc = "INPUT",
         .doc = "Compiles cabling, placement, routes and a reduction tree for some traffic. INPUT "
-               "is a Matrix Market file, "
-               "a recording from `weft run --record`, or lines of source, destination and bytes.",
+               "is a Matrix Market file, a recording from `weft run --record`, or lines of source, destination and bytes.",
         .children = children};
     struct request request = {0};
 

@@ -67,7 +67,7 @@ static void count_from(const struct weft_plan *plan, uint32_t start, uint8_t *co
         for (uint32_t port = 0; port < plan->ports; port++) {
             const struct weft_end *far = &plan->switches[queue[next]].cables[port];
             if (far->kind == WEFT_END_SWITCH && counts[far->id] == 0) {
-                counts[far->id] = counts[queue[next]] + 1;
+                counts[far->id] = MIN(counts[queue[next]] + 1, UINT8_MAX); /* 0 is for unseen */
                 queue[queued++] = far->id;
             }
         }

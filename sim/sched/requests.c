@@ -289,6 +289,7 @@ static void admit(struct sim *sim)
     if (!thread || epoll_ctl(sim->events, EPOLL_CTL_ADD, socket, &event)) {
         sim_stop_on(sim, weft_fail(errno, "cannot take on another thread: %m"));
         free(thread);
+        close(socket);
         return;
     }
     *thread = (struct thread){.next = sim->strangers, .socket = socket, .pid = pid};

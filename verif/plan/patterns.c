@@ -2,33 +2,15 @@
  * storm, or a plan file to load. Each phase checks every word, and prints its simulated time. */
 #include "util/macros.h"
 #include "util/random.h"
-#include "weft.h"
+#include "verif/support/program.h"
+#include "weft_spec.h"
 
 #include <inttypes.h>
-#include <stdio.h>
-#include <string.h>
 
 enum { TILE_WORDS = 1024, FACES = 4, STORM_WORDS = 64, STORM_ROUNDS = 2 };
 
 static struct weft_window *inbox, *outbox;
 static uint64_t phase;
-
-static void check(int status)
-{
-    if (status) {
-        fprintf(stderr, "patterns: %s\n", weft_last_error());
-        weft_abort(1);
-    }
-}
-
-static void expect(uint64_t actual, uint64_t expected)
-{
-    if (actual != expected) {
-        fprintf(stderr, "patterns: node %u has %" PRIx64 ", not %" PRIx64 "\n", weft_node(), actual,
-                expected);
-        weft_abort(1);
-    }
-}
 
 static uint64_t word(uint32_t source, uint32_t destination, size_t index)
 {
@@ -46,7 +28,7 @@ static void send_block(uint32_t destination, uint32_t from_slot, uint32_t to_slo
 
     for (size_t i = 0; i < words; i++)
         block[i] = word(weft_node(), destination, i);
-    check(weft_put_nb(NULL, weft_at(inbox, destination, to_slot * words * 8), block, words * 8));
+    CHECK(weft_put_nb(NULL, weft_at(inbox, destination, to_slot * words * 8), block, words * 8) == 0);
 }
 
 static void expect_block(uint32_t source, uint32_t slot, size_t words)
@@ -54,7 +36,7 @@ static void expect_block(uint32_t source, uint32_t slot, size_t words)
     const uint64_t *block = (const uint64_t *)weft_window_base(inbox) + slot * words;
 
     for (size_t i = 0; i < words; i++)
-        expect(block[i], word(source, weft_node(), i));
+        CHECK(block[i] == word(source, weft_node(), i));
 }
 
 /* The nodes form a grid that is as nearly square as their number allows. */
@@ -73,7 +55,7 @@ static void transpose(void)
     uint32_t me = weft_node(), width = grid_width(), height = weft_nodes() / width;
 
     send_block(me % width * height + me / width, 0, 0, TILE_WORDS);
-    check(weft_barrier(weft_world()));
+    CHECK(weft_barrier(weft_world()) == 0);
     expect_block(me % height * width + me / height, 0, TILE_WORDS);
 }
 
@@ -92,7 +74,7 @@ static void stencil(void)
 {
     for (uint32_t face = 0; face < FACES; face++)
         send_block(across(face), face, face ^ 1, TILE_WORDS / FACES);
-    check(weft_barrier(weft_world()));
+    CHECK(weft_barrier(weft_world()) == 0);
     for (uint32_t face = 0; face < FACES; face++)
         expect_block(across(face), face, TILE_WORDS / FACES);
 }
@@ -101,7 +83,7 @@ static void stencil(void)
  * reductions under way meanwhile. */
 static void storm(void)
 {
-    uint32_t me = weft_node(), nodes = weft_nodes(), order[1024] = {0};
+    uint32_t me = weft_node(), nodes = weft_nodes(), order[WEFT_MAX_NODES] = {0};
     uint64_t random = phase << 32 | me, mine = me + phase, sum;
 
     for (uint32_t i = 0; i < nodes; i++) {
@@ -113,17 +95,17 @@ static void storm(void)
         for (; i < nodes * (round + 1) / STORM_ROUNDS; i++) {
             struct weft_address there = weft_at(inbox, order[i], (uint64_t)me * STORM_WORDS * 8);
             send_block(order[i], order[i], me, STORM_WORDS);
-            check(weft_get_nb(NULL, outgoing(nodes + order[i], STORM_WORDS), there,
-                              (size_t)STORM_WORDS * 8));
+            CHECK(weft_get_nb(NULL, outgoing(nodes + order[i], STORM_WORDS), there,
+                              (size_t)STORM_WORDS * 8) == 0);
         }
-        check(weft_allreduce(weft_world(), &sum, &mine, 1, WEFT_UINT64, WEFT_SUM));
-        expect(sum, nodes * phase + (uint64_t)nodes * (nodes - 1) / 2);
+        CHECK(weft_allreduce(weft_world(), &sum, &mine, 1, WEFT_UINT64, WEFT_SUM) == 0);
+        CHECK(sum == nodes * phase + (uint64_t)nodes * (nodes - 1) / 2);
     }
-    check(weft_barrier(weft_world()));
+    CHECK(weft_barrier(weft_world()) == 0);
     for (uint32_t node = 0; node < nodes; node++) {
         expect_block(node, node, STORM_WORDS);
         for (size_t i = 0; i < STORM_WORDS; i++)
-            expect(outgoing(nodes + node, STORM_WORDS)[i], word(me, node, i));
+            CHECK(outgoing(nodes + node, STORM_WORDS)[i] == word(me, node, i));
     }
 }
 
@@ -137,24 +119,24 @@ static void run_phase(const char *name)
     for (size_t i = 0; i < COUNT_OF(patterns); i++) {
         if (strcmp(name, patterns[i].name) != 0)
             continue;
-        check(weft_barrier(weft_world()));
+        CHECK(weft_barrier(weft_world()) == 0);
         uint64_t start_ns = weft_time_ns();
         patterns[i].run();
         if (weft_node() == 0)
             printf("%s %" PRIu64 " ns\n", name, weft_time_ns() - start_ns);
         return;
     }
-    check(weft_load_plan(name));
+    CHECK(weft_load_plan(name) == 0);
 }
 
 int main(int argc, char **argv)
 {
-    check(weft_init());
+    CHECK(weft_init() == 0);
     size_t bytes = 8 * (TILE_WORDS + 2 * (size_t)STORM_WORDS * weft_nodes());
-    check(weft_window_alloc(bytes, &inbox));
-    check(weft_window_alloc(bytes, &outbox));
+    CHECK(weft_window_alloc(bytes, &inbox) == 0);
+    CHECK(weft_window_alloc(bytes, &outbox) == 0);
     for (phase = 1; phase < (uint64_t)argc; phase++)
         run_phase(argv[phase]);
-    check(weft_finalize());
+    CHECK(weft_finalize() == 0);
     return 0;
 }

@@ -1,5 +1,5 @@
 /* The Matrix Market reader, and partitioning. */
-#include "plan/matrix/scan.h"
+#include "plan/scan.h"
 #include "plan/partition.h"
 #include "util/macros.h"
 #include "util/random.h"

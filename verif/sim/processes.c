@@ -46,19 +46,19 @@ static void clocks(uint64_t unused)
 
     (void)unused;
     MUST(gettimeofday(&date_before, NULL));
-    REQUIRE(read_ns(CLOCK_MONOTONIC) > start_ns && weft_time_ns() - start_ns < 10);
+    CHECK(read_ns(CLOCK_MONOTONIC) > start_ns && weft_time_ns() - start_ns < 10);
     MUST(sleep(3000));
     MUST(usleep(500000));
     MUST(gettimeofday(&date_after, NULL));
-    REQUIRE((read_ns(CLOCK_MONOTONIC) - start_ns) / 1000 == UINT64_C(3000500000));
-    REQUIRE(date_after.tv_sec - date_before.tv_sec == 3000);
-    REQUIRE(time(NULL) == date_after.tv_sec);
+    CHECK((read_ns(CLOCK_MONOTONIC) - start_ns) / 1000 == UINT64_C(3000500000));
+    CHECK(date_after.tv_sec - date_before.tv_sec == 3000);
+    CHECK(time(NULL) == date_after.tv_sec);
 
     /* A loop that only reads the clock lets time pass, and data arrive. */
     put_word(next, 0, 1);
     for (uint64_t end_ns = weft_time_ns() + NS_PER_MS; weft_time_ns() < end_ns;)
         continue;
-    REQUIRE(words[0] == 1);
+    CHECK(words[0] == 1);
 }
 
 /* Node 1 polls two words in turn while node 0 sleeps, and still sees the write at once. */
@@ -69,8 +69,8 @@ static void polls(uint64_t sleep_us)
         put_word(1, 1, weft_time_ns());
     } else if (me == 1) {
         while (!weft_test_word(&words[1], WEFT_NE, 0))
-            REQUIRE(weft_test_word(&words[2], WEFT_NE, 0) == 0);
-        REQUIRE(weft_time_ns() - words[1] < 3 * (uint64_t)weft_info()->latency_ns);
+            CHECK(weft_test_word(&words[2], WEFT_NE, 0) == 0);
+        CHECK(weft_time_ns() - words[1] < 3 * (uint64_t)weft_info()->latency_ns);
     }
 }
 
@@ -122,10 +122,10 @@ static void outside(uint64_t fd)
     uint64_t value;
 
     if (me == 0) {
-        REQUIRE(poll(&(struct pollfd){.fd = (int)fd, .events = POLLIN}, 1, -1) == 1);
+        CHECK(poll(&(struct pollfd){.fd = (int)fd, .events = POLLIN}, 1, -1) == 1);
     } else if (me == 1) {
         MUST(weft_get(&value, weft_at(window, 0, 0), sizeof value));
-        REQUIRE(write((int)fd, "", 1) == 1);
+        CHECK(write((int)fd, "", 1) == 1);
     }
     MUST(weft_barrier(weft_world()));
 }
@@ -160,14 +160,14 @@ static void forks(uint64_t unused)
         global = words[0] = 99;
         _exit(inherited && weft_barrier(weft_world()) != 0 ? 0 : 1);
     }
-    REQUIRE(waitpid(child, &status, 0) == child && status == 0);
-    REQUIRE(global == 1 && words[0] == 2);
+    CHECK(waitpid(child, &status, 0) == child && status == 0);
+    CHECK(global == 1 && words[0] == 2);
 
     MUST(weft_barrier(weft_world()));
     MUST(weft_put(weft_at(globals, next, 0), &value, sizeof value));
     MUST(weft_wait_word(&global, WEFT_EQ, 7));
     MUST(weft_get(&value, weft_at(constants, next, 0), sizeof value));
-    REQUIRE(value == 0xc0ffee);
+    CHECK(value == 0xc0ffee);
 }
 
 static uint64_t vast[GIB / sizeof(uint64_t)];
@@ -187,7 +187,7 @@ static void sparse(uint64_t unused)
         MUST(weft_wait_word(&base[GIB / sizeof value - 1], WEFT_EQ, value));
     }
     MUST(getrusage(RUSAGE_SELF, &usage));
-    REQUIRE(usage.ru_maxrss < 64 * 1024L);
+    CHECK(usage.ru_maxrss < 64 * 1024L);
 }
 
 /* The job stops and starts again within the same processes. */
@@ -199,7 +199,7 @@ static void restart(uint64_t unused)
     MUST(weft_finalize());
     MUST(weft_init());
     MUST(weft_barrier(weft_world()));
-    REQUIRE(weft_time_ns() > before_ns);
+    CHECK(weft_time_ns() > before_ns);
 }
 
 const struct scenario process_scenarios[] = {

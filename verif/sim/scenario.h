@@ -2,20 +2,11 @@
 #ifndef WEFT_VERIF_SIM_SCENARIO_H
 #define WEFT_VERIF_SIM_SCENARIO_H
 
-#include <stdio.h>
+#include "verif/support/program.h"
+
 #include <stdlib.h>
-#include <weft.h>
 
-#define REQUIRE(condition) require(condition, #condition, __FILE__, __LINE__)
-#define MUST(call) REQUIRE((call) == 0)
-
-static inline void require(bool holds, const char *text, const char *file, int line)
-{
-    if (holds)
-        return;
-    fprintf(stderr, "%s:%d: not true: %s (%s)\n", file, line, text, weft_last_error());
-    exit(1);
-}
+#define MUST(call) CHECK((call) == 0)
 
 /* The job has started, and every node has this window of words. */
 enum { WINDOW_WORDS = 1 << 16 };

@@ -28,7 +28,7 @@ int main(int argc, char **argv)
 {
     const struct scenario *scenario = argc > 1 ? find(argv[1]) : NULL;
 
-    REQUIRE(scenario != NULL);
+    CHECK(scenario != NULL);
     MUST(weft_init());
     MUST(weft_window_alloc(WINDOW_WORDS * sizeof *words, &window));
     words = weft_window_base(window);

@@ -22,6 +22,7 @@ test_options_after_the_program_are_its_own() {
 
 test_bad_usage_is_status_2_with_the_cause() {
     local options cause
+    touch "$scratch/plan"
     while IFS='|' read -r options cause; do
         # shellcheck disable=SC2086
         run 2 $options </dev/null
@@ -37,6 +38,8 @@ true|number of nodes
 -n 2 --fabric verbs --fault ber=1e-5 true|need the fabric sim
 -n 2 --plan $scratch/absent true|absent
 -n 2 --plan x --ports 4 true|--plan already fixes
+-n 2 --plan $scratch/plan --record $scratch/plan true|would replace the input
+-n 2 --topology $scratch/plan --trace $scratch/plan true|would replace the input
 -n 2 --record $scratch/absent/traffic.json true|cannot write
 -n 2 --trace $scratch/absent/waves.fst true|cannot write
 -n 2 --profile 100g true|neither built in nor a file
@@ -51,6 +54,11 @@ true|number of nodes
 -n 2 --fault down=node1@20 true|a time is
 -n 2 --fault kill=1 true|a node and a time
 END
+}
+
+test_a_long_chain_of_spare_switches_is_harmless() {
+    { printf 'n0,0,s0,2\nn1,0,s0,3\n' && seq 0 299 | awk '{ print "s" $1, 1, "s" $1 + 1, 0 }'; } >"$scratch/cables"
+    run 0 -n 2 --fabric ib-model --topology "$scratch/cables" true
 }
 
 test_a_failing_process_gives_the_job_its_status() {

@@ -24,7 +24,7 @@ static void mixed(uint64_t operations)
     uint64_t random = me, added = 0, got[SLOT_WORDS];
     size_t slot_offset = (FIRST_SLOT + (size_t)me * SLOT_WORDS) * sizeof *words;
 
-    REQUIRE(expected != NULL);
+    CHECK(expected != NULL);
     for (uint64_t i = 1; i <= operations; i++) {
         uint32_t node = weft_random_below(&random, weft_nodes());
         uint32_t kind = weft_random_below(&random, 16);
@@ -38,7 +38,7 @@ static void mixed(uint64_t operations)
             MUST(memcmp(got, mine, count * sizeof *words));
         } else if (kind == 2) {
             MUST(weft_atomic(at, sizeof operand, WEFT_ATOMIC_XOR, operand, 0, got));
-            REQUIRE(got[0] == *mine);
+            CHECK(got[0] == *mine);
             *mine ^= operand;
         } else if (kind < 6) {
             MUST(weft_atomic(weft_at(window, node, COUNTER), sizeof operand, WEFT_ATOMIC_ADD,
@@ -50,14 +50,14 @@ static void mixed(uint64_t operations)
             MUST(weft_put(at, mine, count * sizeof *words));
         }
         if (i % BARRIER_EVERY == 0)
-            REQUIRE(sum_over_nodes(i) == i * weft_nodes());
+            CHECK(sum_over_nodes(i) == i * weft_nodes());
     }
     for (uint32_t node = 0; node < weft_nodes(); node++) {
         MUST(weft_get(got, weft_at(window, node, slot_offset), sizeof got));
         MUST(memcmp(got, expected[node], sizeof got));
     }
     MUST(weft_barrier(weft_world()));
-    REQUIRE(sum_over_nodes(added - words[COUNTER]) == 0);
+    CHECK(sum_over_nodes(added - words[COUNTER]) == 0);
     free(expected);
 }
 
@@ -73,13 +73,13 @@ static void flood(uint64_t rounds)
                          half * sizeof *words));
     MUST(weft_barrier(weft_world()));
     for (size_t i = 0; i < half; i++)
-        REQUIRE(words[half + i] == i * weft_nodes() + me);
+        CHECK(words[half + i] == i * weft_nodes() + me);
 }
 
 /* Prints the time of one hop round a ring. */
 static void ring(uint64_t laps)
 {
-    REQUIRE(laps > 0);
+    CHECK(laps > 0);
     MUST(weft_barrier(weft_world()));
     uint64_t start_ns = weft_time_ns();
     for (uint64_t lap = 1; lap <= laps; lap++) {

@@ -1,7 +1,7 @@
 /* The syntax of a Matrix Market file. */
 #include "plan/fields.h"
 #include "plan/matrix/market.h"
-#include "plan/matrix/scan.h"
+#include "plan/scan.h"
 #include "plan/progress.h"
 #include "util/macros.h"
 

@@ -83,6 +83,13 @@ static int check_options(const struct weft_launch_options *options, const struct
     return 0;
 }
 
+static int check_output(const struct weft_launch_options *options, const char *path)
+{
+    if (weft_same_file(path, options->plan_path) || weft_same_file(path, options->planning.topology))
+        return weft_fail(EINVAL, "the output %s would replace the input", path);
+    return 0;
+}
+
 /* Makes the path absolute, since a process may change folder, and refuses it before the run. */
 static int prepare_recording(struct launch *launch)
 {
@@ -264,15 +271,14 @@ int weft_launch(const struct weft_launch_options *options, char *const argv[],
     int status;
 
     raise_descriptor_limit();
-    if (weft_launch_check_fabric(options->fabric) || check_options(options, launch.fabric) ||
+    if (weft_launch_check_fabric(options->fabric) || check_options(options, launch.fabric) || check_output(options, options->record_path) || check_output(options, options->sim.trace_path) ||
         prepare_recording(&launch) || prepare_plan(&launch) || choose_addresses(&launch))
         status = weft_report_error(WEFT_EXIT_BAD_INPUT);
     else
         status = run_with_signals_held(&launch, argv, &counted);
     if (launch.plan_file >= 0)
         close(launch.plan_file);
-    if (launch.own_plan)
-        weft_plan_free(launch.own_plan);
+    weft_plan_free(launch.own_plan);
     if (stats)
         *stats = counted;
     return status;

@@ -2,7 +2,6 @@
 #include "tools/launch/launch.h"
 #include "weft_spec.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 
@@ -26,19 +25,6 @@ static const struct argp_option known[] = {
     {"pcie-card", PCIE_CARD, NULL, 0, "Put each NIC behind its PCIe adapter and a root complex", 0},
     {0},
 };
-
-static uint64_t parse_number(struct argp_state *state, const char *option, const char *text,
-                             uint64_t least, uint64_t most)
-{
-    char *end;
-
-    errno = 0;
-    uint64_t value = strtoull(text, &end, 10);
-    if (!isdigit((unsigned char)*text) || *end || errno || value < least || value > most)
-        argp_error(state, "%s takes a whole number from %ju to %ju, not '%s'", option,
-                   (uintmax_t)least, (uintmax_t)most, text);
-    return value;
-}
 
 /* A repeated option adds to its list. Like argv, the text lasts as long as the process. */
 static void extend_list(struct argp_state *state, const char **list, const char *more)
@@ -73,7 +59,7 @@ static error_t parse(int key, char *arg, struct argp_state *state)
         state->child_inputs[0] = &options->planning;
         break;
     case 'n':
-        options->nodes = (uint32_t)parse_number(state, "-n", arg, 1, WEFT_MAX_NODES);
+        options->nodes = (uint32_t)weft_option_number(state, "-n", arg, 1, WEFT_MAX_NODES);
         break;
     case FABRIC:
         options->fabric = arg;
@@ -88,7 +74,7 @@ static error_t parse(int key, char *arg, struct argp_state *state)
         extend_list(state, &options->sim.profile, arg);
         break;
     case SEED:
-        options->sim.seed = parse_number(state, "--seed", arg, 0, UINT64_MAX);
+        options->sim.seed = weft_option_number(state, "--seed", arg, 0, UINT64_MAX);
         break;
     case FAULT:
         extend_list(state, &options->sim.faults, arg);

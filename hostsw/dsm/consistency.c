@@ -1,7 +1,7 @@
-/* Lazy release consistency. Each node lists the pages that it has changed in a log of write
- * notices. A clock says how much of each node's log another has acted on, and locks and barriers
- * pass clocks along. A node that learns of a later clock gets the notices in between, and drops
- * those pages. */
+/* Lazy release consistency. A node sends its changes home before it releases a lock or enters a
+ * barrier. Those pass on its clock of write notices, and whoever comes next catches up with that.
+ */
+#include "dsm/notices.h"
 #include "dsm/pages.h"
 #include "share/call.h"
 #include "share/queue_lock.h"
@@ -9,24 +9,26 @@
 #include "util/macros.h"
 
 #include <errno.h>
-#include <stdlib.h>
 
-enum { SHORTEST_LOG = 4096, NOTICES_AT_ONCE = 4096 };
-
-/* The start of each node's window. The log follows, and then the clock of each lock homed here. */
+/* The start of each node's window. The notices follow it. */
 struct board {
-    uint64_t queues[WEFT_DSM_LOCKS];
-    uint64_t fetched[NOTICES_AT_ONCE];
-    /* A ring. A notice is its own number plus one, and its page: 32 bits each. */
-    uint64_t log[];
+    struct {
+        uint64_t word, second_word;
+    } locks[WEFT_DSM_LOCKS];
+    /* The clock to catch up with, and then that of each lock whose home is here. */
+    uint64_t clocks[];
 };
+
+/* A barrier's one word, ORed over the nodes: the count of new notices, and above it a bit for each
+ * node that has some, which nodes far apart share. */
+enum { COUNT_BITS = 6, COUNT_MASK = (1 << COUNT_BITS) - 1, WRITER_BITS = 64 - COUNT_BITS };
+_Static_assert(COUNT_MASK == 2 * WEFT_NOTICES_EXCESS + 1, "one more bit says that there are many");
 
 static struct dsm {
     struct weft_window *window;
     struct board *board;
     struct weft_context *context;
-    uint32_t me, nodes, log_length;
-    uint64_t *clock, *later; /* a count for each node */
+    uint64_t logged_by_last_barrier;
     bool held[WEFT_DSM_LOCKS];
 } dsm;
 
@@ -38,90 +40,22 @@ static struct weft_address on_node(const volatile void *local, size_t bytes, uin
 
 static size_t clock_bytes(void)
 {
-    return dsm.nodes * sizeof *dsm.clock;
+    return weft_nodes() * sizeof(uint64_t);
 }
 
-static struct weft_address clock_of(uint32_t lock)
+static int use_lock(int (*use)(struct weft_queue_lock lock), uint32_t number)
 {
-    return on_node(&dsm.board->log[dsm.log_length + lock / dsm.nodes * dsm.nodes], clock_bytes(),
-                   lock % dsm.nodes);
-}
+    uint32_t nodes = weft_nodes(), home = number % nodes;
+    struct weft_lock_cargo clock = {
+        .bytes = clock_bytes(),
+        .left = weft_notices_clock(),
+        .found = dsm.board->clocks,
+        .kept = on_node(&dsm.board->clocks[(size_t)(1 + number / nodes) * nodes], 0, home),
+        .context = dsm.context,
+    };
 
-static struct weft_queue_lock queue_of(uint32_t lock)
-{
-    return (struct weft_queue_lock){&dsm.board->queues[lock], lock % dsm.nodes, on_node};
-}
-
-static void log_notice(uint32_t page)
-{
-    uint64_t number = dsm.clock[dsm.me]++;
-
-    __atomic_store_n(&dsm.board->log[number % dsm.log_length], (number + 1) << 32 | page,
-                     __ATOMIC_RELAXED);
-}
-
-/* How many of a node's notices the next get takes, with `room` left for them. */
-static uint32_t next_run(uint32_t node, uint32_t room)
-{
-    uint64_t missing = dsm.later[node] - MIN(dsm.clock[node], dsm.later[node]);
-
-    return (uint32_t)MIN(MIN(missing, room), dsm.log_length - dsm.clock[node] % dsm.log_length);
-}
-
-/* Gets as many notices as fit, from all nodes at once. Returns how many. */
-static int fetch_notices(void)
-{
-    uint32_t used = 0;
-
-    for (uint32_t node = 0; node < dsm.nodes; node++) {
-        uint32_t count = next_run(node, NOTICES_AT_ONCE - used);
-        size_t bytes = count * sizeof *dsm.board->log;
-        int error = count ? weft_get_nb(dsm.context, &dsm.board->fetched[used],
-                                        on_node(&dsm.board->log[dsm.clock[node] % dsm.log_length],
-                                                bytes, node),
-                                        bytes)
-                          : 0;
-        if (error)
-            return error;
-        used += count;
-    }
-    int error = weft_context_wait(dsm.context);
-    return error ? error : (int)used;
-}
-
-/* The log has come round since, so nobody knows any more which pages changed. */
-static int invalidate_everything(void)
-{
-    for (uint32_t node = 0; node < dsm.nodes; node++)
-        dsm.clock[node] = MAX(dsm.clock[node], dsm.later[node]);
-    return weft_pages_invalidate(0, weft_pages_count(), log_notice);
-}
-
-static int apply_notices(void)
-{
-    uint32_t used = 0;
-    int error = 0;
-
-    for (uint32_t node = 0; node < dsm.nodes; node++) {
-        for (uint32_t count = next_run(node, NOTICES_AT_ONCE - used); count && !error; count--) {
-            uint64_t notice = dsm.board->fetched[used++];
-            if (notice >> 32 != (uint32_t)++dsm.clock[node])
-                return invalidate_everything();
-            error = weft_pages_invalidate((uint32_t)notice, 1, log_notice);
-        }
-    }
-    return error;
-}
-
-/* Brings the clock up to dsm.later. */
-static int catch_up(void)
-{
-    int result;
-
-    while ((result = fetch_notices()) > 0)
-        if ((result = apply_notices()))
-            break;
-    return result;
+    return use((struct weft_queue_lock){&dsm.board->locks[number].word, home, on_node,
+                                        &dsm.board->locks[number].second_word, &clock});
 }
 
 static int check_running(const char *call)
@@ -145,11 +79,10 @@ int weft_dsm_lock(uint32_t lock)
     WEFT_NAME_CALL(__func__);
     int error = check_lock(__func__, lock, false);
 
-    if (error || (error = weft_queue_lock_acquire(queue_of(lock))))
+    if (error || (error = use_lock(weft_queue_lock_acquire, lock)))
         return error;
     dsm.held[lock] = true;
-    error = weft_get(dsm.later, clock_of(lock), clock_bytes());
-    return error ? error : catch_up();
+    return weft_notices_catch_up(dsm.board->clocks);
 }
 
 int weft_dsm_unlock(uint32_t lock)
@@ -157,13 +90,36 @@ int weft_dsm_unlock(uint32_t lock)
     WEFT_NAME_CALL(__func__);
     int error = check_lock(__func__, lock, true);
 
-    /* The lock may pass straight to the next node, so the clock must have arrived by then. */
-    if (error || (error = weft_pages_flush(log_notice)) ||
-        (error = weft_put_nb(dsm.context, clock_of(lock), dsm.clock, clock_bytes())) ||
-        (error = weft_context_wait(dsm.context)))
+    if (error || (error = weft_pages_flush()))
         return error;
     dsm.held[lock] = false;
-    return weft_queue_lock_release(queue_of(lock));
+    return use_lock(weft_queue_lock_release, lock);
+}
+
+static uint64_t writer_bit(uint32_t node)
+{
+    return UINT64_C(1) << (COUNT_BITS + node % WRITER_BITS);
+}
+
+/* Meets the other nodes, and finds a clock that covers all that they have logged. One short
+ * reduction gives a bound on it. Gathering each node's count takes far longer, and pays only where
+ * the bound would have much fetched in vain. */
+static int meet(uint64_t *later)
+{
+    const uint64_t *clock = weft_notices_clock();
+    uint32_t me = weft_node();
+    uint64_t fresh = clock[me] - dsm.logged_by_last_barrier;
+    uint64_t news = fresh ? writer_bit(me) | MIN(fresh, COUNT_MASK) : 0;
+    int error = weft_allreduce(weft_world(), &news, &news, 1, WEFT_UINT64, WEFT_OR);
+
+    if (error)
+        return error;
+    dsm.logged_by_last_barrier = clock[me];
+    if ((news & COUNT_MASK) > WEFT_NOTICES_EXCESS)
+        return weft_allgather(weft_world(), later, &clock[me], sizeof *clock);
+    for (uint32_t node = 0; node < weft_nodes(); node++)
+        later[node] = clock[node] + (node != me && news & writer_bit(node) ? news & COUNT_MASK : 0);
+    return 0;
 }
 
 int weft_dsm_barrier(void)
@@ -171,22 +127,34 @@ int weft_dsm_barrier(void)
     WEFT_NAME_CALL(__func__);
     int error = check_running(__func__);
 
-    if (error || (error = weft_pages_flush(log_notice)) ||
-        (error = weft_allgather(weft_world(), dsm.later, &dsm.clock[dsm.me], sizeof *dsm.clock)))
+    if (error || (error = weft_pages_flush()) || (error = meet(dsm.board->clocks)))
         return error;
-    return catch_up();
+    return weft_notices_catch_up(dsm.board->clocks);
 }
 
 static int close_all(void)
 {
-    int errors[] = {dsm.context ? weft_context_free(dsm.context) : 0, 0, 0, 0};
+    int error = dsm.context ? weft_context_free(dsm.context) : 0;
 
-    errors[1] = dsm.window ? weft_window_free(dsm.window) : 0;
-    errors[2] = weft_pages_close();
-    errors[3] = weft_finalize();
-    free(dsm.clock);
+    weft_notices_close();
+    if (dsm.window)
+        error = weft_first_error(error, weft_window_free(dsm.window));
+    error = weft_first_error(error, weft_pages_close());
     dsm = (struct dsm){0};
-    return MIN(MIN(errors[0], errors[1]), MIN(errors[2], errors[3]));
+    return weft_first_error(error, weft_finalize());
+}
+
+static int open_board(void)
+{
+    size_t clocks = 1 + howmany(WEFT_DSM_LOCKS, weft_nodes());
+    size_t bytes = sizeof *dsm.board + clocks * clock_bytes();
+    int error = weft_setup_agree(weft_context_create(&dsm.context));
+
+    if (error || (error = weft_window_alloc(bytes + weft_notices_bytes(), &dsm.window)))
+        return error;
+    dsm.board = weft_window_base(dsm.window);
+    weft_notices_open(dsm.window, bytes, dsm.context);
+    return 0;
 }
 
 int weft_dsm_init(size_t bytes, weft_dsm_home *home, void *arg, void **region)
@@ -197,22 +165,10 @@ int weft_dsm_init(size_t bytes, weft_dsm_home *home, void *arg, void **region)
 
     if (error)
         return error;
-    dsm.me = weft_node();
-    dsm.nodes = weft_nodes();
-    dsm.clock = weft_alloc_or_die(2, clock_bytes());
-    dsm.later = dsm.clock + dsm.nodes;
-    error = weft_pages_open(bytes, home, arg, region);
-
-    /* Long enough for two rounds in which a node changes every page. */
-    dsm.log_length = MAX(2 * weft_pages_count(), SHORTEST_LOG);
-    size_t words = dsm.log_length + roundup((size_t)WEFT_DSM_LOCKS, dsm.nodes);
-    if (error || (error = weft_setup_agree(weft_context_create(&dsm.context))) ||
-        (error = weft_window_alloc(sizeof *dsm.board + words * sizeof(uint64_t), &dsm.window))) {
+    if ((error = weft_pages_open(bytes, home, arg, weft_notices_log, region)) ||
+        (error = open_board()))
         close_all();
-        return error;
-    }
-    dsm.board = weft_window_base(dsm.window);
-    return 0;
+    return error;
 }
 
 int weft_dsm_finalize(void)

@@ -1,34 +1,41 @@
 #include "dsm/pages.h"
 #include "dsm/view.h"
 #include "share/call.h"
-#include "util/error.h"
 #include "util/macros.h"
+#include "util/memory.h"
 
-#include <errno.h>
 #include <pthread.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 enum state { ABSENT, CLEAN, DIRTY };
-enum { BATCH_PIECES = 64 };
+
+/* Reading ahead starts with this fault of a run through consecutive pages. Not the second: that
+ * happens to any row that straddles two. */
+enum { FIRST_SEQUENTIAL_FAULT = 3 };
 
 struct page {
-    uint32_t slot; /* in its home's window; slot 0 is where that node's own fetches land */
-    uint16_t home;
     uint8_t state;
+    struct weft_parts stale; /* of an absent page: where its twin is out of date */
+};
+
+struct change {
+    uint32_t page;
+    struct weft_parts parts; /* found by a flush */
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* faults come from any thread */
 static struct region {
     char *view;
+    /* Laid out like the view: a dirty page as it was when clean, an absent one as it last was. */
+    char *twins;
     size_t page_bytes;
     uint32_t count, dirty_count;
     struct page *pages;
-    struct weft_window *masters;
-    uint32_t *dirty;
-    char *twins; /* of the dirty pages, in their order */
+    struct change *dirty;
+    uint32_t next_in_run, run_length;
+    weft_page_listener *listener;
     struct weft_dsm_counts counts;
 } region;
 
@@ -37,36 +44,40 @@ static size_t offset_of(uint32_t page)
     return page * region.page_bytes;
 }
 
-static struct weft_address master_of(uint32_t page, size_t offset)
+static void keep_twin(uint32_t page)
 {
-    return weft_at(region.masters, region.pages[page].home,
-                   offset_of(region.pages[page].slot) + offset);
+    memcpy(region.twins + offset_of(page), region.view + offset_of(page), region.page_bytes);
 }
 
-static char *in_own_window(struct weft_address address)
+/* Starts to read the page and, if the program is going through pages in order, the next ones. */
+static void start_reads(uint32_t page)
 {
-    return (char *)weft_window_base(address.window) + address.offset;
+    region.run_length = page == region.next_in_run ? region.run_length + 1 : 1;
+    region.next_in_run = page + 1;
+    uint32_t count = region.run_length >= FIRST_SEQUENTIAL_FAULT ? WEFT_MASTER_READS : 1;
+
+    for (uint32_t next = page; next < MIN(page + count, region.count); next++)
+        weft_masters_start_read(next, region.pages[next].stale);
 }
 
-static void fetch(uint32_t page)
+static void make_clean(uint32_t page)
 {
-    struct weft_address master = master_of(page, 0);
-    char *data = in_own_window(master);
+    struct weft_parts stale = region.pages[page].stale;
 
-    if (master.node != weft_node()) {
-        data = weft_window_base(region.masters);
-        weft_or_die(weft_get(data, master, region.page_bytes));
+    if (stale.end) {
+        start_reads(page);
+        region.counts.fetches++;
     }
-    weft_view_install(offset_of(page), data, region.page_bytes);
-    region.pages[page].state = CLEAN;
-    region.counts.fetches++;
+    weft_view_install(offset_of(page),
+                      weft_masters_read(page, stale, region.twins + offset_of(page)),
+                      region.page_bytes);
+    region.pages[page] = (struct page){.state = CLEAN};
 }
 
 static void make_dirty(uint32_t page)
 {
-    memcpy(region.twins + offset_of(region.dirty_count), region.view + offset_of(page),
-           region.page_bytes);
-    region.dirty[region.dirty_count++] = page;
+    keep_twin(page);
+    region.dirty[region.dirty_count++].page = page;
     region.pages[page].state = DIRTY;
     weft_view_protect(offset_of(page), region.page_bytes, false);
 }
@@ -77,7 +88,7 @@ static bool advance(uint32_t page, enum state wanted)
     pthread_mutex_lock(&lock);
     enum state state = region.pages[page].state;
     if (state < wanted)
-        (state == ABSENT ? fetch : make_dirty)(page);
+        (state == ABSENT ? make_clean : make_dirty)(page);
     pthread_mutex_unlock(&lock);
     return state < wanted;
 }
@@ -97,124 +108,75 @@ int weft_dsm_touch(const void *address, size_t bytes, enum weft_access access)
     if (offset > end || bytes > end - offset)
         return weft_fail(ERANGE, "weft_dsm_touch: %zu bytes at %p are not in the region", bytes,
                          address);
-    for (size_t page = bytes ? offset / region.page_bytes : region.count;
-         offset_of((uint32_t)page) < offset + bytes; page++)
-        while (advance((uint32_t)page, access == WEFT_READ_ONLY ? CLEAN : DIRTY))
+    if (bytes == 0)
+        return 0;
+    for (uint32_t page = (uint32_t)(offset / region.page_bytes); offset_of(page) < offset + bytes;
+         page++)
+        while (advance(page, access == WEFT_READ_ONLY ? CLEAN : DIRTY))
             continue;
     return 0;
 }
 
-struct batch {
-    struct weft_piece pieces[BATCH_PIECES];
-    size_t count;
-    bool has_sent;
-    int error;
-};
-
-static void send_batch(struct batch *batch)
+static int flush(void)
 {
-    if (!batch->error && batch->count)
-        batch->error = weft_put_unacked(batch->pieces, batch->count);
-    batch->has_sent |= batch->count > 0;
-    batch->count = 0;
-}
+    struct change *end = region.dirty + region.dirty_count;
 
-static void write_back(struct batch *batch, struct weft_address to, const char *data, size_t bytes)
-{
-    if (to.node == weft_node()) {
-        memcpy(in_own_window(to), data, bytes);
-        return;
-    }
-    batch->pieces[batch->count++] = (struct weft_piece){to, data, bytes};
-    if (batch->count == BATCH_PIECES)
-        send_batch(batch);
-}
+    for (struct change *change = region.dirty; change < end; change++) {
+        size_t offset = offset_of(change->page);
 
-/* Only bytes that differ may go: the ones between them may be another writer's. */
-static bool send_diff(struct batch *batch, uint32_t page, const char *twin)
-{
-    const char *data = region.view + offset_of(page);
-    bool differs = false;
-
-    for (size_t start = 0, end; start < region.page_bytes; start = end) {
-        if (start % 8 == 0 && memcmp(data + start, twin + start, 8) == 0) {
-            end = start + 8;
-            continue;
-        }
-        for (end = start; end < region.page_bytes && data[end] != twin[end];)
-            end++;
-        if (end > start)
-            write_back(batch, master_of(page, start), data + start, end - start);
-        differs |= end > start;
-        end = MAX(end, start + 1);
-    }
-    return differs;
-}
-
-static int flush(void (*changed)(uint32_t page))
-{
-    struct batch batch = {.count = 0};
-
-    for (uint32_t i = 0; i < region.dirty_count; i++) {
-        uint32_t page = region.dirty[i];
-        /* Protected first, or another thread's store could fall between the diff and the next twin.
-         */
-        weft_view_protect(offset_of(page), region.page_bytes, true);
-        region.pages[page].state = CLEAN;
-        if (send_diff(&batch, page, region.twins + offset_of(i))) {
-            region.counts.diffs++;
-            changed(page);
-        }
+        /* Protected first, or another thread's store could fall between this and the next twin. */
+        weft_view_protect(offset, region.page_bytes, true);
+        region.pages[change->page].state = CLEAN;
+        change->parts =
+            weft_masters_write(change->page, region.view + offset, region.twins + offset);
     }
     region.dirty_count = 0;
-    send_batch(&batch);
-    return batch.error || !batch.has_sent ? batch.error : weft_quiet();
-}
+    int error = weft_masters_settle();
 
-int weft_pages_flush(void (*changed)(uint32_t page))
-{
-    pthread_mutex_lock(&lock);
-    int error = flush(changed);
-    pthread_mutex_unlock(&lock);
-    return error;
-}
-
-int weft_pages_invalidate(uint32_t first, uint32_t count, void (*changed)(uint32_t page))
-{
-    int error = 0;
-
-    pthread_mutex_lock(&lock);
-    for (uint32_t page = first; page < first + count && !error; page++) {
-        if (region.pages[page].state == DIRTY)
-            error = flush(changed);
-        if (region.pages[page].state == CLEAN) {
-            weft_view_drop(offset_of(page), region.page_bytes);
-            region.pages[page].state = ABSENT;
-            region.counts.invalidations++;
+    for (const struct change *change = region.dirty; change < end && !error; change++) {
+        if (change->parts.end) {
+            region.counts.diffs++;
+            region.listener(change->page, change->parts);
         }
     }
+    return error;
+}
+
+int weft_pages_flush(void)
+{
+    pthread_mutex_lock(&lock);
+    int error = flush();
     pthread_mutex_unlock(&lock);
     return error;
 }
 
-/* Gives each page its place. `slots` counts those of each home, and `digest` sums up the choice. */
-static int place_pages(weft_dsm_home *home_of, void *arg, uint32_t *slots, uint64_t *digest)
+static void make_stale(uint32_t page, struct weft_parts changed)
 {
-    uint32_t nodes = weft_nodes();
+    struct weft_parts stale = region.pages[page].stale;
 
-    for (uint32_t page = 0; page < region.count; page++) {
-        uint32_t home = home_of ? home_of(offset_of(page), arg)
-                                : (uint32_t)((uint64_t)page * nodes / region.count);
-        if (home >= nodes)
-            return weft_fail(ERANGE, "the home of offset %zu is node %u, of %u nodes",
-                             offset_of(page), home, nodes);
-        region.pages[page] = (struct page){++slots[home], (uint16_t)home, ABSENT};
-        *digest = *digest * 1000003 + home + 1;
+    if (stale.end)
+        changed = (struct weft_parts){MIN(stale.first, changed.first), MAX(stale.end, changed.end)};
+    if (region.pages[page].state == CLEAN) {
+        if (changed.end - changed.first < WEFT_PAGE_PARTS)
+            keep_twin(page);
+        weft_view_drop(offset_of(page), region.page_bytes);
+        region.counts.invalidations++;
     }
-    return 0;
+    weft_masters_forget_read(page);
+    region.pages[page] = (struct page){ABSENT, changed};
 }
 
-static int prepare(size_t bytes, weft_dsm_home *home, void *arg, uint32_t *slots, uint64_t *digest)
+int weft_pages_invalidate(uint32_t page, struct weft_parts changed)
+{
+    pthread_mutex_lock(&lock);
+    int error = region.pages[page].state == DIRTY ? flush() : 0;
+    if (!error)
+        make_stale(page, changed);
+    pthread_mutex_unlock(&lock);
+    return error;
+}
+
+static int allocate(size_t bytes)
 {
     if (bytes == 0 || bytes > WEFT_DSM_MAX_BYTES)
         return weft_fail(bytes ? EFBIG : EINVAL,
@@ -222,44 +184,35 @@ static int prepare(size_t bytes, weft_dsm_home *home, void *arg, uint32_t *slots
                          WEFT_DSM_MAX_BYTES >> 30, bytes);
     region.page_bytes = (size_t)getpagesize();
     region.count = (uint32_t)howmany(bytes, region.page_bytes);
-    region.pages = calloc(region.count, sizeof *region.pages);
-    region.dirty = calloc(region.count, sizeof *region.dirty);
     char *twins = mmap(NULL, offset_of(region.count), PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    region.twins = twins == MAP_FAILED ? NULL : twins;
-    if (!region.pages || !region.dirty || !region.twins)
-        return weft_fail(ENOMEM, "out of memory");
-    return place_pages(home, arg, slots, digest);
+    if (twins == MAP_FAILED)
+        return weft_out_of_memory();
+    region.twins = twins;
+    /* A huge page would commit 512 twins for the sake of one. */
+    madvise(twins, offset_of(region.count), MADV_NOHUGEPAGE);
+    if (!WEFT_ALLOCATE(region.pages, region.count) || !WEFT_ALLOCATE(region.dirty, region.count))
+        return weft_out_of_memory();
+    return 0;
 }
 
-static int check_all_alike(uint64_t digest)
+int weft_pages_open(size_t bytes, weft_dsm_home *home, void *arg, weft_page_listener *listener,
+                    void **base)
 {
-    uint64_t bounds[2] = {digest, ~digest};
-    int error = weft_allreduce(weft_world(), bounds, bounds, 2, WEFT_UINT64, WEFT_MAX);
+    int error = weft_setup_agree(allocate(bytes));
 
-    if (!error && bounds[0] != ~bounds[1])
-        return weft_fail(EINVAL, "the nodes differ on the region's size or its pages' homes");
-    return error;
-}
-
-int weft_pages_open(size_t bytes, weft_dsm_home *home, void *arg, void **base)
-{
-    uint32_t *slots = weft_alloc_or_die(weft_nodes(), sizeof *slots);
-    uint64_t digest = 0;
-    int error = weft_setup_agree(prepare(bytes, home, arg, slots, &digest));
-
-    if (error || (error = check_all_alike(digest)) ||
-        (error = weft_window_alloc(offset_of(1 + slots[weft_node()]), &region.masters)) ||
-        (error = weft_view_open(offset_of(region.count), on_fault, &region.view)))
-        weft_pages_close();
-    free(slots);
+    region.listener = listener;
+    if (!error)
+        error = weft_masters_open(region.count, region.page_bytes, home, arg);
+    if (!error)
+        error = weft_view_open(offset_of(region.count), on_fault, &region.view);
     *base = region.view;
     return error;
 }
 
 int weft_pages_close(void)
 {
-    int error = region.masters ? weft_window_free(region.masters) : 0;
+    int error = weft_masters_close();
 
     if (region.view)
         weft_view_close();

@@ -25,20 +25,32 @@ static struct {
     struct sigaction outer;
 } view;
 
+static void pass_on(int number, siginfo_t *info, void *context)
+{
+    bool is_fault = info->si_code > 0;
+
+    if (view.outer.sa_handler == SIG_DFL || (view.outer.sa_handler == SIG_IGN && is_fault)) {
+        /* It ends the process once this handler returns. */
+        signal(number, SIG_DFL);
+        raise(number);
+    } else if (view.outer.sa_handler == SIG_IGN) {
+        return;
+    } else if (view.outer.sa_flags & SA_SIGINFO) {
+        view.outer.sa_sigaction(number, info, context);
+    } else {
+        view.outer.sa_handler(number);
+    }
+}
+
 static void on_sigbus(int number, siginfo_t *info, void *context)
 {
     size_t offset = (uintptr_t)info->si_addr - (uintptr_t)view.base;
     int saved_errno = errno;
 
-    if (info->si_code == BUS_ADRERR && offset < view.bytes) {
+    if (info->si_code == BUS_ADRERR && offset < view.bytes)
         view.on_fault(offset);
-    } else if (view.outer.sa_flags & SA_SIGINFO) {
-        view.outer.sa_sigaction(number, info, context);
-    } else {
-        /* It takes its usual course once this handler returns. */
-        sigaction(number, &view.outer, NULL);
-        raise(number);
-    }
+    else
+        pass_on(number, info, context);
     errno = saved_errno;
 }
 

@@ -37,7 +37,7 @@ int weft_dsm_touch(const void *address, size_t bytes, enum weft_access access);
 
 /* Since weft_dsm_init, on this node. */
 struct weft_dsm_counts {
-    uint64_t fetches;       /* of pages */
+    uint64_t fetches;       /* pages brought up to date from their master copies */
     uint64_t diffs;         /* pages whose changes went to their home */
     uint64_t invalidations; /* copies dropped because another node changed the page */
 };

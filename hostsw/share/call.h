@@ -29,6 +29,12 @@ static inline int weft_or_die(int result)
     return result;
 }
 
+/* For closing down, where a failure must not stop the later steps. */
+static inline int weft_first_error(int earlier, int later)
+{
+    return earlier ? earlier : later;
+}
+
 /* Zeroed private memory. */
 void *weft_alloc_or_die(size_t count, size_t element_bytes);
 

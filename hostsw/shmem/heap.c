@@ -1,6 +1,7 @@
 /* First fit, with the bookkeeping outside the heap, where it touches no page and no stray put can
  * reach it. Every PE makes the same calls, and so arrives at the same offsets. */
 #include "shmem/heap.h"
+#include "share/alike.h"
 #include "shmem/call.h"
 #include "shmem/symmetric.h"
 #include "util/macros.h"
@@ -170,11 +171,8 @@ static void *reallocate(void *pointer, size_t bytes)
  * differ would send every later put astray. */
 static void agree_on(uint64_t request)
 {
-    uint64_t bounds[2] = {request, ~request};
-
     weft_or_die(weft_quiet());
-    weft_or_die(weft_allreduce(weft_world(), bounds, bounds, 2, WEFT_UINT64, WEFT_MAX));
-    if (bounds[0] != ~bounds[1])
+    if (!weft_or_die(weft_all_alike(request)))
         weft_die("the PEs passed different arguments");
 }
 

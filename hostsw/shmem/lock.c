@@ -7,7 +7,7 @@ _Static_assert(sizeof(long) == 8, "a lock fits a long");
 
 static struct weft_queue_lock queue_of(volatile long *lock)
 {
-    return (struct weft_queue_lock){(void *)lock, 0, weft_shmem_remote};
+    return (struct weft_queue_lock){.word = (void *)lock, .home = 0, .locate = weft_shmem_remote};
 }
 
 DEFINE(void, _set_lock, volatile long *lock)

@@ -4,7 +4,7 @@
 
 test_suite() {
     expect_status 0 weft run -n 3 --fabric verbs "$BUILD/verif/dsm/sharing" alternate-bytes \
-        random-programs unchanged-pages lapped-log pointers system-calls threads misuse
+        random-programs unchanged-pages stale-read-ahead lapped-log pointers system-calls threads misuse
 }
 
 run_tests

@@ -1,5 +1,6 @@
 /* The DSM, on any fabric. The arguments name the cases to run. */
 #include "fm.h"
+#include "util/macros.h"
 #include "util/random.h"
 #include "verif/support/program.h"
 #include "weft_dsm.h"
@@ -7,6 +8,7 @@
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -117,7 +119,52 @@ static void unchanged_pages(void)
         barrier();
     }
     struct weft_dsm_counts counts = weft_dsm_counts();
-    CHECK(counts.fetches == (me ? 10 : 8) && counts.diffs == (me ? 0 : 3));
+    CHECK(counts.fetches == (me ? 3 : 0) && counts.diffs == (me ? 0 : 3));
+    CHECK(weft_dsm_finalize() == 0);
+}
+
+/* In each round, a node drawn at random rewrites a run of bytes, of any length. Some of the others
+ * read upwards through part of the region, and so leave reads ahead behind them that later rounds
+ * make stale. */
+static void runs_and_scans(void)
+{
+    enum { PAGES = 40, ROUNDS = 60 };
+    uint32_t bytes = (uint32_t)(PAGES * page_bytes);
+    uint8_t *region = open_region(PAGES, NULL), *model = calloc(bytes, 1);
+    uint64_t random = 1, own_random = me;
+
+    for (int round = 1; round <= ROUNDS; round++) {
+        uint32_t start = round % 20 == 1 ? 0 : weft_random_below(&random, bytes);
+        uint32_t most = MIN(bytes - start, 1U << weft_random_below(&random, 16));
+        uint32_t length = round % 20 == 1 ? bytes : 1 + weft_random_below(&random, most);
+
+        memset(model + start, round, length);
+        if (weft_random_below(&random, nodes) == me)
+            memset(region + start, round, length);
+        barrier();
+        start = weft_random_below(&own_random, bytes);
+        for (uint32_t i = start; i < MIN(start + 3 * page_bytes, bytes); i++)
+            CHECK(region[i] == model[i]);
+        barrier();
+    }
+    CHECK(memcmp(region, model, bytes) == 0 && weft_dsm_finalize() == 0);
+    free(model);
+}
+
+/* Node 0 stops short of a page that it has begun to read ahead, and that page then changes. */
+static void stale_read_ahead(void)
+{
+    volatile uint8_t *region = open_region(5, last_node);
+
+    for (uint8_t round = 1; round <= 2; round++) {
+        for (size_t page = round == 1 ? 0 : 3; me == nodes - 1 && page < 5; page++)
+            region[page * page_bytes] = round;
+        barrier();
+        for (size_t page = round == 1 ? 0 : 3; page < (round == 1 ? 3 : 5); page++)
+            CHECK(region[page * page_bytes] == round);
+        CHECK(weft_quiet() == 0);
+        barrier();
+    }
     CHECK(weft_dsm_finalize() == 0);
 }
 
@@ -256,12 +303,34 @@ static void bus_error(void)
     CHECK(*empty == 0);
 }
 
+static volatile sig_atomic_t signals_heard;
+
+static void count_signal(int number)
+{
+    (void)number;
+    signals_heard++;
+}
+
+static void own_handler(void)
+{
+    signal(SIGBUS, count_signal);
+    volatile char *region = open_region(1, NULL);
+
+    CHECK(raise(SIGBUS) == 0 && signals_heard == 1);
+    /* A fault that reached count_signal would repeat for ever. */
+    struct sigaction now;
+    CHECK(sigaction(SIGBUS, NULL, &now) == 0 && now.sa_handler != count_signal);
+    CHECK(*region == 0 && signals_heard == 1 && weft_dsm_finalize() == 0);
+}
+
 int main(int argc, char **argv)
 {
     static const struct program_case cases[] = {
         {"alternate-bytes", alternate_bytes},
         {"random-programs", random_programs},
         {"unchanged-pages", unchanged_pages},
+        {"runs-and-scans", runs_and_scans},
+        {"stale-read-ahead", stale_read_ahead},
         {"lapped-log", lapped_log},
         {"sparse-gigabyte", sparse_gigabyte},
         {"pointers", pointers},
@@ -270,6 +339,7 @@ int main(int argc, char **argv)
         {"misuse", misuse},
         {"segmentation-fault", segmentation_fault},
         {"bus-error", bus_error},
+        {"own-handler", own_handler},
         {0},
     };
 

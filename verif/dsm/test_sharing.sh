@@ -9,6 +9,9 @@ sharing() {
 test_writers_of_alternate_bytes_lose_nothing() { sharing 0 2 alternate-bytes; }
 test_random_programs_equal_a_sequential_run() { sharing 0 4 random-programs; }
 test_unchanged_pages_are_not_fetched_again() { sharing 0 3 unchanged-pages; }
+test_changes_to_parts_of_pages_reach_every_reader() { sharing 0 3 runs-and-scans; }
+test_a_page_read_ahead_is_read_again_once_it_changes() { sharing 0 2 stale-read-ahead; }
+test_the_programs_own_sigbus_handler_leaves_the_region_working() { sharing 0 1 own-handler; }
 test_notices_that_the_log_has_lost_still_count() { sharing 0 2 lapped-log; }
 test_alternate_pages_of_a_gigabyte() { sharing 0 2 sparse-gigabyte; }
 test_pointers_serve_puts_gets_and_messages() { sharing 0 3 pointers; }

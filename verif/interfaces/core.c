@@ -80,7 +80,7 @@ static void messages(const struct trial *trial)
 /* The core has no lock of its own. This one is a swap and a compare-and-swap. */
 static void lock(const struct trial *trial)
 {
-    struct weft_queue_lock queue = {&memory->lock, 0, on_node};
+    struct weft_queue_lock queue = {.word = &memory->lock, .home = 0, .locate = on_node};
 
     (void)trial;
     weft_or_die(weft_queue_lock_acquire(queue));

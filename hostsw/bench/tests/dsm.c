@@ -15,7 +15,8 @@ static uint32_t last_node(size_t offset, void *arg)
     return weft_nodes() - 1;
 }
 
-/* Node 0 is timed. The page and the lock are at home on the last node. */
+/* Node 0 is timed. The page, all of which has changed, and the lock are at home on the last node.
+ */
 static void operate(enum cost cost, const volatile char *page)
 {
     if (cost == BARRIER) {
@@ -32,7 +33,8 @@ static double median_ns(enum cost cost, const char *region, uint32_t samples)
 {
     double *sample_ns = bench_alloc(samples, sizeof *sample_ns);
 
-    for (size_t i = 0; i < samples; i++) {
+    /* Downwards, so that no page is read ahead. */
+    for (size_t i = samples; i-- > 0;) {
         uint64_t start_ns = weft_time_ns();
         operate(cost, region + i * (size_t)getpagesize());
         sample_ns[i] = (double)(weft_time_ns() - start_ns);

@@ -136,8 +136,7 @@ static int list_trees(const struct weft_plan *full, struct candidate *list, uint
 
     for (uint32_t down = full->ports / 2; down < full->ports; down++) {
         uint32_t most = MIN(full->ports - down, down);
-        for (uint32_t up = full->node_count > MOST_NODES_FOR_ALL_TREES ? most : 1; up <= most;
-             up++)
+        for (uint32_t up = full->node_count > MOST_NODES_FOR_ALL_TREES ? most : 1; up <= most; up++)
             splits[split_count++] = (struct split){down, up};
     }
     for (uint32_t leaf = 0; leaf < split_count && !error; leaf++) {

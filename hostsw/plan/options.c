@@ -22,7 +22,7 @@ static const struct argp_option option_table[] = {
 };
 
 uint64_t weft_option_number(struct argp_state *state, const char *option, const char *text,
-                             uint64_t least, uint64_t most)
+                            uint64_t least, uint64_t most)
 {
     char *end;
 
@@ -40,7 +40,8 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 
     switch (key) {
     case KEY_PORTS:
-        options->ports = (uint32_t)weft_option_number(state, "--ports", argument, 2, WEFT_MAX_PORTS);
+        options->ports =
+            (uint32_t)weft_option_number(state, "--ports", argument, 2, WEFT_MAX_PORTS);
         break;
     case KEY_TOPOLOGY:
         options->topology = argument;

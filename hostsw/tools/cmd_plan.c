@@ -56,7 +56,8 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
         state->child_inputs[0] = &request->options;
         return 0;
     case 'n':
-        request->node_count = (uint32_t)weft_option_number(state, "-n", argument, 1, WEFT_MAX_NODES);
+        request->node_count =
+            (uint32_t)weft_option_number(state, "-n", argument, 1, WEFT_MAX_NODES);
         return 0;
     case KEY_JSON:
         request->json = true;
@@ -161,7 +162,8 @@ static int plan_main(int argc, char **argv)
         .parser = parse_option,
         .args_doc = "INPUT",
         .doc = "Compiles cabling, placement, routes and a reduction tree for some traffic. INPUT "
-               "is a Matrix Market file, a recording from `weft run --record`, or lines of source, destination and bytes.",
+               "is a Matrix Market file, a recording from `weft run --record`, or lines of source, "
+               "destination and bytes.",
         .children = children};
     struct request request = {0};
 

@@ -28,7 +28,8 @@ static void send_block(uint32_t destination, uint32_t from_slot, uint32_t to_slo
 
     for (size_t i = 0; i < words; i++)
         block[i] = word(weft_node(), destination, i);
-    CHECK(weft_put_nb(NULL, weft_at(inbox, destination, to_slot * words * 8), block, words * 8) == 0);
+    CHECK(weft_put_nb(NULL, weft_at(inbox, destination, to_slot * words * 8), block, words * 8) ==
+          0);
 }
 
 static void expect_block(uint32_t source, uint32_t slot, size_t words)

@@ -1,8 +1,8 @@
 /* The syntax of a Matrix Market file. */
 #include "plan/fields.h"
 #include "plan/matrix/market.h"
-#include "plan/scan.h"
 #include "plan/progress.h"
+#include "plan/scan.h"
 #include "util/macros.h"
 
 #include <inttypes.h>

@@ -85,7 +85,8 @@ static int check_options(const struct weft_launch_options *options, const struct
 
 static int check_output(const struct weft_launch_options *options, const char *path)
 {
-    if (weft_same_file(path, options->plan_path) || weft_same_file(path, options->planning.topology))
+    if (weft_same_file(path, options->plan_path) ||
+        weft_same_file(path, options->planning.topology))
         return weft_fail(EINVAL, "the output %s would replace the input", path);
     return 0;
 }
@@ -271,8 +272,10 @@ int weft_launch(const struct weft_launch_options *options, char *const argv[],
     int status;
 
     raise_descriptor_limit();
-    if (weft_launch_check_fabric(options->fabric) || check_options(options, launch.fabric) || check_output(options, options->record_path) || check_output(options, options->sim.trace_path) ||
-        prepare_recording(&launch) || prepare_plan(&launch) || choose_addresses(&launch))
+    if (weft_launch_check_fabric(options->fabric) || check_options(options, launch.fabric) ||
+        check_output(options, options->record_path) ||
+        check_output(options, options->sim.trace_path) || prepare_recording(&launch) ||
+        prepare_plan(&launch) || choose_addresses(&launch))
         status = weft_report_error(WEFT_EXIT_BAD_INPUT);
     else
         status = run_with_signals_held(&launch, argv, &counted);

@@ -47,10 +47,11 @@ int weft_parse_whole(const struct weft_text *text, char *field, const char *what
 
     if (end && *end == '\0')
         return 0;
-    if (end && end - field <= 3 && field[0] != '0' && fnmatch(".[0-9][0-9][0-9]", end, 0) == 0)
+    if (end && (*end == ',' ||
+                (end - field <= 3 && field[0] != '0' && fnmatch(".[0-9][0-9][0-9]", end, 0) == 0)))
         return weft_text_fail(
             text,
-            "the %s '%s' could have a decimal point or a thousands separator: write only digits",
+            "the %s '%.40s' could have a decimal point or a thousands separator: write only digits",
             what, field);
 
     /* Programs that hold everything as a real write 12 as 1.2e+01. */

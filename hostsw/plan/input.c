@@ -80,7 +80,8 @@ static int read_any(struct weft_text *text, uint32_t node_count, struct weft_inp
     if (text->line[0] == '{')
         return read_recording(text, node_count, &input->traffic);
     if (node_count == 0)
-        return weft_fail(EINVAL, "give the number of nodes with -n");
+        return weft_fail(EINVAL, "%s is not a recording, so give the number of nodes with -n",
+                         text->path);
     /* The name counts too, or a matrix that had lost its banner would pass for a list. */
     if (text->line[0] == '%' || strcasestr(text->line, "MatrixMarket") ||
         fnmatch("*.mtx", text->path, FNM_CASEFOLD) == 0 ||

@@ -7,6 +7,8 @@
 
 enum { MOST_CELLS = 32, ABSENT = MOST_CELLS };
 
+static const char blanks[] = " \t";
+
 struct row {
     uint32_t count;
     char *cells[MOST_CELLS];
@@ -45,21 +47,26 @@ static void cut_comment(char *line)
         comment[-1] = '#';
 }
 
-/* Empty cells at the end of the row do not count. */
-static void split(char *line, struct row *row)
+/* The header's separator counts first, since a cell of remarks may hold any other. */
+static const char *choose_separators(const char *line, const char *of_header)
 {
-    cut_comment(line);
-    const char *separators = strchr(line, ';')                          ? ";"
-                             : strchr(line, ',') && !strchr(line, '\t') ? ","
-                                                                        : " \t";
+    if (of_header && of_header != blanks && strpbrk(line, of_header))
+        return of_header;
     if (strstr(line, ",\t"))
-        separators = ",";
+        return ",";
+    if (strchr(line, ';'))
+        return ";";
+    return strchr(line, ',') && !strchr(line, '\t') ? "," : blanks;
+}
 
+/* Empty cells at the end of the row do not count. */
+static void split(char *line, const char *separators, struct row *row)
+{
     row->count = 0;
     for (char *rest; line && row->count < MOST_CELLS; line = rest) {
         rest = cut_cell(line, separators);
         char *cell = trim(line);
-        if (*cell || separators[0] != ' ')
+        if (*cell || separators != blanks)
             row->cells[row->count++] = cell;
     }
     while (row->count > 0 && !*row->cells[row->count - 1])
@@ -124,13 +131,17 @@ int weft_table_next(struct weft_table *table)
     int status;
 
     while ((status = weft_text_next_filled(table->text)) > 0) {
-        split(table->text->line, &row);
+        char *line = table->text->line;
+        cut_comment(line);
+        const char *separators = choose_separators(line, table->separators);
+        split(line, separators, &row);
         if (row.count == 0)
             continue;
         if (table->started)
             return take_row(table, &row);
         if (!is_data(table, &row)) {
             try_header(table, &row);
+            table->separators = table->started ? separators : NULL;
             continue;
         }
         table->started = true;

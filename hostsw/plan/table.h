@@ -20,6 +20,7 @@ struct weft_table {
     char *cells[WEFT_TABLE_COLUMNS]; /* the latest row; NULL for a column that is absent */
 
     bool started;
+    const char *separators; /* of the header, if there is one */
     uint32_t width, place[WEFT_TABLE_COLUMNS];
 };
 

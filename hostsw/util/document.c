@@ -2,9 +2,11 @@
  * of the document, which leaves out the bulk: a long array, or long strings of numbers. */
 #include "util/document.h"
 #include "util/macros.h"
+#include "util/members.h"
 #include "util/memory.h"
 #include "weft.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -151,16 +153,16 @@ static int read_items(const struct reader *reader, int (*take_item)(json_t *, vo
 static int take_header(json_t *root, const struct weft_document_kind *kind)
 {
     const char *format = json_string_value(json_object_get(root, "format"));
-    json_int_t version = json_integer_value(json_object_get(root, "version"));
+    int64_t version;
 
     if (!format || strcmp(format, kind->format) != 0)
         return weft_fail(EINVAL, "the \"format\" is %.40s, where %s is wanted",
                          format ? format : "missing", kind->format);
-    if (version < 1)
+    if (!weft_json_whole(json_object_get(root, "version"), &version) || version < 1)
         return weft_fail(EINVAL, "the \"version\" must be a whole number from 1");
     if (version > kind->version)
         return weft_fail(EINVAL,
-                         "format version %" JSON_INTEGER_FORMAT
+                         "format version %" PRId64
                          " is newer than this Weft, which reads up to version %d",
                          version, kind->version);
     json_object_del(root, "format");

@@ -47,7 +47,8 @@ test_fit_saves_switches() {
 test_a_list_reads_alike_however_it_is_saved() {
     local text
     for text in '0 5 100\n5 1 7\n0 5 20' '\xef\xbb\xbfsource,destination,bytes\r\n0,5,120\r\n\r\n5,1,7,\r\n' \
-        'My flows\n"Bytes";"To";"From"\n1.2e2;5;0\n7;1;5 # small\n'; do
+        'My flows\n"Bytes";"To";"From"\n1.2e2;5;0\n7;1;5 # small\n' \
+        'source,destination,bytes,remark\n0,5,120,"east; wide"\n5,1,7,a\tb'; do
         printf '%b' "$text" >"$scratch/flows"
         expect_status 0 weft plan "$scratch/flows" -n 6
         expect_in out '2 pairs, 127 bytes; the busiest node sends 120'
@@ -109,8 +110,8 @@ test_a_long_label_in_a_plan_is_harmless() {
 
 test_a_recording_reads_alike_in_any_layout() {
     local layout
-    for layout in -S -c --tab; do
-        jq $layout . verif/plan/version-1-traffic.json >"$scratch/traffic"
+    for layout in 'jq -S .' 'jq -c .' 'jq --tab .' 'sed -E s/[0-9]+/&.0/g'; do
+        $layout verif/plan/version-1-traffic.json >"$scratch/traffic"
         expect_status 0 weft plan "$scratch/traffic"
         expect_in out '4 pairs, 1064 bytes'
     done
@@ -119,7 +120,9 @@ test_a_recording_reads_alike_in_any_layout() {
 test_a_bad_recording_is_refused_with_its_line() {
     local case
     for case in '3s/1,/6,/|3: there is no node 6' '3s/}//|4: not the JSON' '3s/},/}/|4: not the JSON' \
-        '4s/32/-1/|4: a number is negative' '5s/$/,/|6: not the JSON' '6s/$/}/|6: not the JSON' \
+        '4s/32/-1/|4: a number is negative' '4s/32/1.5/|4: .bytes. must be a whole number' \
+        '2s/bytes/size/|2: the key .size. does not' '2s/"source": 0,//|2: .source. is missing' \
+        '5s/$/,/|6: not the JSON' '6s/$/}/|6: not the JSON' \
         '6d|6: not the JSON' '1s/: 1/: 2/; 3s/512/[]/| format version 2 is newer'; do
         sed "${case%|*}" verif/plan/version-1-traffic.json >"$scratch/traffic"
         refuses "traffic:${case#*|}" "$scratch/traffic"

@@ -2,6 +2,7 @@
 #include "plan/format/plan.h"
 #include "util/document.h"
 #include "util/macros.h"
+#include "util/members.h"
 #include "weft.h"
 
 #include <ctype.h>
@@ -102,11 +103,11 @@ static int read_cables(struct weft_plan *plan, uint32_t id, const json_t *cables
 
 static int read_tree_port(struct weft_plan *plan, uint32_t id, const json_t *item)
 {
-    json_int_t port = json_integer_value(item);
+    int64_t port;
 
     if (json_is_string(item) && strcmp(json_string_value(item), "root") == 0)
         plan->switches[id].tree_port = WEFT_TREE_ROOT;
-    else if (json_is_integer(item) && port >= 0 && port < plan->ports)
+    else if (weft_json_whole(item, &port) && port >= 0 && port < plan->ports)
         plan->switches[id].tree_port = (int32_t)port;
     else if (!json_is_null(item))
         return weft_fail(EINVAL, "\"tree_port\" must be a port, \"root\" or null");
@@ -136,13 +137,16 @@ static int read_switch(struct weft_plan *plan, uint32_t id, json_t *item, uint32
     json_t *cables, *tree_port, *connections = NULL;
     const char *routes = "";
     const uint64_t *parsed = NULL;
-    json_int_t stated_id;
-    json_error_t cause;
+    int64_t stated_id;
+    const struct weft_member members[] = {{"id", .whole = &stated_id},
+                                          {"cables", .array = &cables},
+                                          {"tree_port", .any = &tree_port},
+                                          {"connections", .array = &connections, .optional = true},
+                                          {"routes", .text = &routes, .optional = true},
+                                          {0}};
 
-    if (json_unpack_ex(item, &cause, JSON_STRICT, "{s:I, s:o, s:o, s?o, s?s}", "id", &stated_id,
-                       "cables", &cables, "tree_port", &tree_port, "connections", &connections,
-                       "routes", &routes))
-        return weft_fail(EINVAL, "%s", cause.text);
+    if (weft_read_members(item, members))
+        return -EINVAL;
     if (stated_id != id)
         return weft_fail(EINVAL, "the \"id\" must be its place in the list");
     int error = read_cables(plan, id, cables);
@@ -176,8 +180,6 @@ static int read_parts(struct weft_plan *plan, json_t *switches, json_t *node_rou
     for (uint32_t id = 0; id < plan->switch_count; id++)
         if (read_switch(plan, id, json_array_get(switches, id), only))
             return weft_fail(EINVAL, "switch %u: %s", id, weft_last_error());
-    if (node_routes && !json_is_object(node_routes))
-        return weft_fail(EINVAL, "\"node_routes\" must be an object");
     json_object_foreach (node_routes, name, item) {
         struct weft_end end = {0};
         if (!parse_end(plan, name, &end) || end.kind != WEFT_END_NODE || !json_is_string(item))
@@ -205,14 +207,19 @@ static int read_root(json_t *root, void *context)
     struct request *request = context;
     const char *topology = "edited", *routing = "edited";
     json_t *switches, *node_routes = NULL;
-    json_int_t nodes, ports;
-    json_error_t cause;
-    int pruned = 0;
+    int64_t nodes, ports;
+    bool pruned = false;
+    const struct weft_member members[] = {{"nodes", .whole = &nodes},
+                                          {"ports", .whole = &ports},
+                                          {"topology", .text = &topology, .optional = true},
+                                          {"routing", .text = &routing, .optional = true},
+                                          {"pruned", .flag = &pruned, .optional = true},
+                                          {"switches", .array = &switches},
+                                          {"node_routes", .object = &node_routes, .optional = true},
+                                          {0}};
 
-    if (json_unpack_ex(root, &cause, JSON_STRICT, "{s:I, s:I, s?s, s?s, s?b, s:o, s?o}", "nodes",
-                       &nodes, "ports", &ports, "topology", &topology, "routing", &routing,
-                       "pruned", &pruned, "switches", &switches, "node_routes", &node_routes))
-        return weft_fail(EINVAL, "%s", cause.text);
+    if (weft_read_members(root, members))
+        return -EINVAL;
     int error =
         weft_plan_allocate(nodes, (int64_t)json_array_size(switches), ports, &request->plan);
     if (error)

@@ -2,6 +2,7 @@
 #include "plan/format/plan.h"
 #include "util/document.h"
 #include "util/macros.h"
+#include "util/members.h"
 #include "util/memory.h"
 #include "util/replace.h"
 
@@ -74,12 +75,15 @@ int weft_traffic_add(struct weft_traffic *traffic, uint64_t source, uint64_t des
 
 static int read_flow(json_t *item, void *traffic)
 {
-    json_int_t source, destination, bytes, messages = 1;
-    json_error_t cause;
+    int64_t source, destination, bytes, messages = 1;
+    const struct weft_member members[] = {{"source", .whole = &source},
+                                          {"destination", .whole = &destination},
+                                          {"bytes", .whole = &bytes},
+                                          {"messages", .whole = &messages, .optional = true},
+                                          {0}};
 
-    if (json_unpack_ex(item, &cause, JSON_STRICT, "{s:I, s:I, s:I, s?I}", "source", &source,
-                       "destination", &destination, "bytes", &bytes, "messages", &messages))
-        return weft_fail(EINVAL, "%s", cause.text);
+    if (weft_read_members(item, members))
+        return -EINVAL;
     if (source < 0 || destination < 0 || bytes < 0 || messages < 0)
         return weft_fail(EINVAL, "a number is negative");
     return weft_traffic_add(traffic, (uint64_t)source, (uint64_t)destination,
@@ -88,16 +92,14 @@ static int read_flow(json_t *item, void *traffic)
 
 static int read_root(json_t *root, void *traffic)
 {
-    json_int_t nodes;
+    int64_t nodes;
     json_t *flows;
-    json_error_t cause;
+    const struct weft_member members[] = {
+        {"nodes", .whole = &nodes}, {"flows", .array = &flows}, {0}};
 
-    if (json_unpack_ex(root, &cause, JSON_STRICT, "{s:I, s:o}", "nodes", &nodes, "flows", &flows))
-        return weft_fail(EINVAL, "%s", cause.text);
-    if (!json_is_array(flows))
-        return weft_fail(EINVAL, "\"flows\" must be an array");
-    int error = weft_check_node_count(nodes);
-    return error ? error : weft_traffic_init(traffic, (uint32_t)nodes);
+    if (weft_read_members(root, members) || weft_check_node_count(nodes))
+        return -EINVAL;
+    return weft_traffic_init(traffic, (uint32_t)nodes);
 }
 
 int weft_traffic_read(struct weft_text *text, struct weft_traffic *traffic)

@@ -1,5 +1,6 @@
 #include "boot/agree.h"
 #include "util/error.h"
+#include "util/memory.h"
 #include "weft.h"
 
 #include <errno.h>
@@ -17,7 +18,7 @@ int weft_boot_agree(struct weft_boot *boot, int result)
     struct verdict *all = calloc(boot->nodes, sizeof *all);
 
     if (!all)
-        return weft_fail(ENOMEM, "out of memory");
+        return weft_out_of_memory();
     if (result)
         snprintf(mine.message, sizeof mine.message, "%s", weft_last_error());
     int gathered = boot->ops->allgather(boot, &mine, all, sizeof mine);

@@ -1,6 +1,7 @@
 #include "boot/local_boot.h"
 #include "util/error.h"
 #include "util/macros.h"
+#include "util/memory.h"
 #include "util/socket.h"
 
 #include <errno.h>
@@ -70,7 +71,7 @@ int weft_local_boot_open(struct weft_boot **boot)
                                  "`weft run -n N PROGRAM`, oshrun, mpirun or srun");
     struct local_boot *self = malloc(sizeof *self);
     if (!self)
-        return weft_fail(ENOMEM, "out of memory");
+        return weft_out_of_memory();
     *self = (struct local_boot){
         .boot = {.ops = &ops,
                  .node = (uint32_t)strtoul(node, NULL, 10),

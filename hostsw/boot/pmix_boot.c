@@ -56,8 +56,9 @@ static void on_loss(size_t handler, pmix_status_t status, const pmix_proc_t *sou
 /* The blocking PMIx_Fence would wait for ever on a process that has died. */
 static int fence(bool collect)
 {
-    static pmix_info_t
-        info; /* PMIx may read it until the fence ends, which a loss does not wait for */
+    /* PMIx may read it until the fence ends, which a loss does not wait for. */
+    static pmix_info_t info;
+
     PMIx_Info_load(&info, PMIX_COLLECT_DATA, &collect, PMIX_BOOL);
 
     job.fenced = false;

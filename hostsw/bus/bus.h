@@ -55,8 +55,7 @@ struct weft_bus {
     /* What this machine's links to the device cost, for choosing between algorithms. */
     uint32_t crossing_ns; /* a write's way from the processor to the device, or back */
     uint32_t store_ns;    /* the processor's time to post one short command */
-    bool fails_silently;  /* no wait ends when the device or its link fails, so the driver must look
-                           */
+    bool fails_silently;  /* a fault of the device or its link ends no wait: the driver must look */
     bool emulated;        /* the device is software in real time, so times say nothing */
     char device[48];      /* for people: which device this is, or empty */
 };

@@ -1,11 +1,11 @@
 #include "bus/host.h"
 #include "util/error.h"
+#include "util/process.h"
 
 #include <errno.h>
 #include <sched.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <time.h>
 
 enum {
     /* Reading the clock costs more than a poll, so a short wait never does. */
@@ -38,9 +38,7 @@ void weft_host_free(struct weft_bus *bus, void *memory, size_t bytes)
 uint64_t weft_host_now_ns(struct weft_bus *bus)
 {
     (void)bus;
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+    return weft_wall_ns();
 }
 
 /* The caller may be spinning on polls, so these too give way now and then. */

@@ -223,3 +223,21 @@ int weft_butterfly_finish(struct weft_team *team)
         status = weft_butterfly_advance(team);
     return status;
 }
+
+bool weft_butterfly_ready(const struct weft_team *team)
+{
+    const struct weft_butterfly *butterfly = &team->step.butterfly;
+    const struct weft_level *level = &butterfly->levels[butterfly->levels_left - 1];
+
+    for (uint32_t distance = 1; distance < level->parts; distance++) {
+        const uint64_t *message =
+            mail_from(team, level, (level->own_part + distance) % level->parts);
+
+        /* A message of another collective may be shorter, and ends the wait with an error. */
+        if (weft_words_arrived(message, 1) && weft_seal_label(message) != team->step.task.signature)
+            return true;
+        if (!weft_words_arrived(message, butterfly->message_words))
+            return false;
+    }
+    return true;
+}

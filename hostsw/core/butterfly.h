@@ -34,5 +34,7 @@ uint64_t weft_butterfly_ns(uint32_t members, size_t bytes);
 int weft_butterfly_start(struct weft_team *team);
 int weft_butterfly_advance(struct weft_team *team);
 int weft_butterfly_finish(struct weft_team *team);
+/* Whether an advance would return at once. A level must be left. */
+bool weft_butterfly_ready(const struct weft_team *team);
 
 #endif

@@ -1,10 +1,11 @@
-/* The collectives: checks each call, and picks short steps or the shelves by their estimates. */
+/* The collectives: checks each call, and picks steps or deals by their estimates. */
 #include "core/collective.h"
 #include "core/context.h"
+#include "core/dealt.h"
 #include "core/job.h"
 #include "core/operator.h"
-#include "core/shelf.h"
 #include "core/team.h"
+#include "core/wait.h"
 #include "util/error.h"
 #include "util/macros.h"
 
@@ -66,22 +67,14 @@ static int reduce_in_steps(struct weft_team *team, const struct weft_task *task,
     return status;
 }
 
-/* Whether to take steps, rather than make `passes` over the shelves with this many bytes in all. */
-static bool steps_win(const struct weft_team *team, struct weft_stride stride, size_t bytes,
-                      uint32_t passes)
-{
-    return bytes <= stride.bytes * (stride.combined ? WEFT_ALWAYS_COMBINED_STEPS : 1) ||
-           stride.total_ns <= passes * weft_shelf_pass_ns(team, bytes);
-}
-
 static int reduce(struct weft_team *team, const struct weft_task *task, void *result,
                   const void *values, size_t bytes)
 {
     struct weft_stride stride = weft_choose_stride(team, task, bytes);
 
-    if (steps_win(team, stride, bytes, 2))
+    if (stride.required || stride.total_ns <= weft_dealt_allreduce_ns(team, task, bytes))
         return reduce_in_steps(team, task, stride, result, values, bytes);
-    return weft_team_note(team, weft_shelf_allreduce(team, task, result, values, bytes));
+    return weft_dealt_allreduce(team, task, result, values, bytes);
 }
 
 int weft_meet(struct weft_team *team, enum weft_collective collective, const char *call)
@@ -123,21 +116,34 @@ static int start_allreduce(struct weft_team *team, void *result, const void *val
         return weft_fail(EINVAL, "%s: type %d has no operator %d", call, type, op);
 
     struct weft_stride stride = weft_choose_stride(team, &task, bytes);
-    bool one_step = bytes && bytes <= stride.bytes;
-    status = one_step ? weft_step_start(team, &task, stride.combined, values, bytes)
-                      : reduce(team, &task, result, values, bytes);
+    team->stepping = bytes <= stride.bytes;
+    team->pending_result = result;
+    if (!bytes)
+        status = weft_step_start_meeting(team, &task);
+    else if (team->stepping)
+        status = weft_step_start(team, &task, stride.combined, values, bytes);
+    else
+        status = reduce(team, &task, result, values, bytes);
     team->reducing = !status;
-    team->pending_result = one_step ? result : NULL;
     return status;
+}
+
+static int check_reducing(const struct weft_team *team, const char *call)
+{
+    if (!team || !team->reducing || team->broken)
+        return weft_fail(EINVAL, "%s: no reduction has been started on this team", call);
+    return 0;
 }
 
 static int finish_allreduce(struct weft_team *team, const char *call)
 {
-    if (!team || !team->reducing)
-        return weft_fail(EINVAL, "%s: no reduction has been started on this team", call);
+    int status = check_reducing(team, call);
+
+    if (status)
+        return status;
     team->reducing = false;
     team->step.task.call = call;
-    return team->pending_result ? weft_step_finish(team, team->pending_result) : 0;
+    return team->stepping ? weft_step_finish(team, team->pending_result) : 0;
 }
 
 int weft_allreduce_start(struct weft_team *team, void *result, const void *values, size_t count,
@@ -149,6 +155,33 @@ int weft_allreduce_start(struct weft_team *team, void *result, const void *value
 int weft_allreduce_wait(struct weft_team *team)
 {
     return finish_allreduce(team, WEFT_CALL);
+}
+
+bool weft_allreduce_ready(const struct weft_team *team)
+{
+    return !team->reducing || !team->stepping || weft_step_ready(team);
+}
+
+static bool is_ready(void *team)
+{
+    return weft_allreduce_ready(team);
+}
+
+int weft_allreduce_test(struct weft_team *team)
+{
+    const char *call = WEFT_CALL;
+
+    int status = check_reducing(team, call);
+    if (status)
+        return status;
+    team->step.task.call = call;
+    int done = weft_poll(&(struct weft_condition){.holds = is_ready, .arg = team}, call);
+    if (done == 1 && team->stepping)
+        done = weft_step_advance(team);
+    if (done != 1)
+        return done;
+    status = finish_allreduce(team, call);
+    return status ? status : 1;
 }
 
 int weft_allreduce(struct weft_team *team, void *result, const void *values, size_t count,
@@ -190,8 +223,8 @@ int weft_broadcast(struct weft_team *team, void *buffer, size_t bytes, uint32_t 
         return weft_fail(ERANGE, "%s: no rank %u in a team of %u", task.call, root, team->size);
 
     struct weft_stride stride = weft_choose_stride(team, &task, bytes);
-    if (!steps_win(team, stride, bytes, 2))
-        return weft_team_note(team, weft_shelf_broadcast(team, &task, buffer, bytes, root));
+    if (!stride.required && weft_dealt_broadcast_ns(team, bytes) < stride.total_ns)
+        return weft_dealt_broadcast(team, &task, buffer, bytes, root);
     if (bytes && team->rank != root)
         memset(buffer, 0, bytes);
     /* The root's buffer is never written: it may be a constant. */
@@ -213,8 +246,8 @@ int weft_allgather(struct weft_team *team, void *all, const void *mine, size_t b
     size_t total = team->size * bytes, before = team->rank * bytes;
     char *own = memmove((char *)all + before, mine, bytes);
     struct weft_stride stride = weft_choose_stride(team, &task, total);
-    if (!steps_win(team, stride, total, 1))
-        return weft_team_note(team, weft_shelf_allgather(team, &task, all, bytes));
+    if (!stride.required && weft_dealt_allgather_ns(team, bytes) < stride.total_ns)
+        return weft_dealt_allgather(team, &task, all, bytes);
     memset(all, 0, before);
     memset(own + bytes, 0, total - before - bytes);
     return reduce_in_steps(team, &task, stride, all, all, total);
@@ -231,5 +264,5 @@ int weft_alltoall(struct weft_team *team, void *received, const void *blocks, si
         return status;
     if (!block_bytes)
         return weft_step_meet(team, &task);
-    return weft_team_note(team, weft_shelf_alltoall(team, &task, received, blocks, block_bytes));
+    return weft_dealt_alltoall(team, &task, received, blocks, block_bytes);
 }

@@ -77,16 +77,7 @@ static void forget(struct weft_context *context)
     free(context);
 }
 
-int weft_context_free(struct weft_context *context)
-{
-    int status = weft_context_complete(weft_context_or_default(context), WEFT_CALL);
-
-    if (context)
-        forget(context);
-    return status;
-}
-
-int weft_context_complete(struct weft_context *context, const char *call)
+static int complete(struct weft_context *context, const char *call)
 {
     int status = weft_check_running(call);
 
@@ -97,9 +88,18 @@ int weft_context_complete(struct weft_context *context, const char *call)
     return status ? status : completed;
 }
 
+int weft_context_free(struct weft_context *context)
+{
+    int status = complete(weft_context_or_default(context), WEFT_CALL);
+
+    if (context)
+        forget(context);
+    return status;
+}
+
 int weft_context_wait(struct weft_context *context)
 {
-    return weft_context_complete(weft_context_or_default(context), WEFT_CALL);
+    return complete(weft_context_or_default(context), WEFT_CALL);
 }
 
 bool weft_context_ready(const struct weft_context *context)
@@ -120,7 +120,7 @@ int weft_context_test(struct weft_context *context)
 
     if (ready <= 0)
         return ready;
-    int status = weft_context_complete(weft_context_or_default(context), WEFT_CALL);
+    int status = complete(weft_context_or_default(context), WEFT_CALL);
     return status ? status : 1;
 }
 

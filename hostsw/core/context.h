@@ -17,7 +17,6 @@ struct weft_context *weft_context_or_default(struct weft_context *context);
 /* The counter for transfers that the calling thread waits for before its call returns. */
 uint32_t weft_blocking_counter(void);
 
-int weft_context_complete(struct weft_context *context, const char *call);
 /* To be called after posting a user's uncounted transfers, which weft_quiet must then drain. */
 void weft_note_unacked(void);
 /* weft_quiet. The core's own uncounted transfers are not waited for, so they cost it nothing. */

@@ -37,16 +37,18 @@ static int compare_edges(const void *left, const void *right)
  * but costs two crossings, which the inline messages before them hide. */
 static uint64_t sending_ns(const struct weft_exchange *exchange, size_t first_dma)
 {
-    const struct weft_bus *bus = weft_job.transport->bus;
+    const struct weft_costs *costs = &weft_job.transport->costs; /* this node's own */
     uint64_t posted_ns = 0, sent_ns = 0;
 
     for (size_t i = 0; i < exchange->edge_count; i++) {
         size_t bytes = wire_bytes(&exchange->edges[i].out);
         uint64_t lines = i < first_dma ? howmany(bytes, LINE_BYTES) : 1;
-        uint64_t fetch_ns = i < first_dma ? 0 : 2 * (uint64_t)bus->crossing_ns;
+        uint64_t fetch_ns = i < first_dma ? 0 : 2 * (uint64_t)costs->crossing_ns;
+        uint64_t first_line_ns = posted_ns + costs->gap_ns;
 
-        posted_ns += MAX(weft_job.costs.gap_ns, lines * bus->store_ns);
-        sent_ns = MAX(sent_ns, posted_ns + fetch_ns) + weft_wire_ns(bytes);
+        /* The link starts on a message while its later lines are being stored. */
+        posted_ns += MAX(costs->gap_ns, lines * costs->store_ns);
+        sent_ns = MAX(MAX(sent_ns, first_line_ns + fetch_ns) + weft_wire_ns(bytes), posted_ns);
     }
     return sent_ns;
 }
@@ -62,7 +64,7 @@ void weft_exchange_schedule(struct weft_exchange *exchange)
         if (first_dma && !is_sealed(&edges[first_dma - 1].out))
             break;
         uint64_t ns = sending_ns(exchange, first_dma);
-        if (ns < best_ns) {
+        if (ns <= best_ns) {
             best = first_dma;
             best_ns = ns;
         }
@@ -93,7 +95,6 @@ static size_t flag_word(const struct weft_lane *lane)
 static void send_edge(struct weft_batch *batch, const struct weft_exchange *exchange,
                       const struct weft_edge *edge, const char *outgoing)
 {
-    static const uint64_t flag = 1;
     const struct weft_lane *lane = &edge->out;
     uint64_t *buffer = buffer_of(exchange, lane);
     uint32_t window = weft_window_number(exchange->window);
@@ -113,11 +114,8 @@ static void send_edge(struct weft_batch *batch, const struct weft_exchange *exch
     }
     memcpy(buffer, outgoing + lane->offset, lane->bytes);
     weft_batch_add(batch, transfer, lane->bytes);
-    transfer.kind = WEFT_TRANSFER_INLINE;
-    transfer.remote.offset += flag_word(lane) * sizeof flag;
-    transfer.data = &flag;
-    transfer.chained = true;
-    weft_batch_add(batch, transfer, sizeof flag);
+    transfer.remote.offset += flag_word(lane) * sizeof *buffer;
+    weft_batch_add(batch, weft_flag(edge->node, transfer.remote), sizeof *buffer);
 }
 
 /* Sends one of `shares` equal parts of the edges, in one batch. */

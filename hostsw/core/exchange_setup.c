@@ -2,6 +2,7 @@
 #include "core/exchange.h"
 #include "core/job.h"
 #include "util/error.h"
+#include "util/memory.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -92,7 +93,7 @@ static int open_arena(uint64_t bytes)
     struct weft_arena *arena = calloc(1, sizeof *arena);
 
     if (!arena)
-        return weft_agree(weft_fail(ENOMEM, "out of memory"), __func__);
+        return weft_agree(weft_out_of_memory(), __func__);
     int status = weft_agree(0, __func__);
     if (!status)
         status = weft_window_alloc(MAX(bytes, SMALLEST_ARENA_BYTES), &arena->window);

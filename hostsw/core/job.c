@@ -84,7 +84,7 @@ static void adopt_costs(const struct weft_costs *costs)
         .emulated = weft_job.transport->emulated,
         .latency_ns = costs->latency_ns,
         .gap_ns = costs->gap_ns,
-        .crossing_ns = weft_job.transport->bus->crossing_ns,
+        .crossing_ns = costs->crossing_ns,
         .bytes_per_us = costs->bytes_per_us,
         .inline_bytes = MIN(costs->inline_bytes, WEFT_BATCH_BYTES),
     };
@@ -186,9 +186,7 @@ uint32_t weft_nodes(void)
 
 uint64_t weft_time_ns(void)
 {
-    struct weft_transport *transport = weft_job.transport;
-
-    return transport ? transport->bus->ops->now_ns(transport->bus) : 0;
+    return weft_job.transport ? weft_transport_now_ns(weft_job.transport) : 0;
 }
 
 const struct weft_info *weft_info(void)

@@ -14,6 +14,21 @@ int weft_post(const struct weft_transfer *transfers, size_t count, const char *c
     return status;
 }
 
+struct weft_transfer weft_flag(uint32_t node, struct weft_place place)
+{
+    static const uint64_t raised = 1;
+
+    return (struct weft_transfer){
+        .kind = WEFT_TRANSFER_INLINE,
+        .node = node,
+        .counter = WEFT_UNCOUNTED,
+        .bytes = sizeof raised,
+        .remote = place,
+        .data = &raised,
+        .chained = true,
+    };
+}
+
 void weft_batch_begin(struct weft_batch *batch, const char *call)
 {
     batch->call = call;

@@ -15,6 +15,9 @@ static inline uint32_t weft_next_cut(uint64_t remote_offset, size_t remaining, u
     return remaining <= most ? (uint32_t)remaining : most - (uint32_t)((remote_offset + most) % 8);
 }
 
+/* An unacknowledged put of a word that is not zero, chained to the put before it. */
+struct weft_transfer weft_flag(uint32_t node, struct weft_place place);
+
 /* A batch posts by itself when it is full. After a failure it posts nothing more. */
 struct weft_batch {
     const char *call;

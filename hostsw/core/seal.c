@@ -87,6 +87,14 @@ int weft_await_words(const uint64_t *words, size_t count, uint32_t sender, const
     return 0;
 }
 
+bool weft_words_arrived(const uint64_t *words, size_t count)
+{
+    while (count--)
+        if (weft_dma_load64(&words[count]) == 0)
+            return false;
+    return true;
+}
+
 uint32_t weft_seal_label(const uint64_t *message)
 {
     return (uint32_t)message[0];

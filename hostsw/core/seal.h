@@ -20,6 +20,8 @@ void weft_send_sealed(struct weft_batch *batch, uint32_t node, const uint64_t *b
                       const uint64_t *message, size_t bytes);
 /* Waits until none of the words is zero. `sender` is for the report of a hang. */
 int weft_await_words(const uint64_t *words, size_t count, uint32_t sender, const char *call);
+/* Whether that would return at once. */
+bool weft_words_arrived(const uint64_t *words, size_t count);
 /* Needs only the header. */
 uint32_t weft_seal_label(const uint64_t *message);
 /* Copies the data out of a message that has arrived, and zeroes it for the next. */

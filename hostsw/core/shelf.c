@@ -1,233 +1,198 @@
 #include "core/shelf.h"
-#include "core/context.h"
+#include "core/bounce.h"
 #include "core/job.h"
+#include "core/seal.h"
 #include "core/team.h"
-#include "core/transfer.h"
-#include "core/window.h"
-#include "util/error.h"
 #include "util/macros.h"
 
-#include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 
-/* After a failure, the rest of a pass does nothing. */
+enum { SLOT_ALIGN_BYTES = 64 };
+
+/* Moves the same part of the blocks for a run of distances. A member sends to the rank at each
+ * distance above its own, so that no two send to the same one at once. */
 struct pass {
-    struct weft_team *team;
-    const struct weft_task *task;
-    const uint8_t *shelf;
-    struct weft_context gets;
-    int status;
+    const struct weft_deal *deal;
+    size_t offset, part_bytes; /* within a block */
+    size_t slot_bytes;
+    uint32_t first_distance, slots;
+    /* Whether a step runs alongside. If not, every member hears from every other. */
+    bool meets;
 };
 
-/* A run of bytes, cut into one slice for each member; the last slices may be short or empty. */
-struct slicing {
-    size_t bytes, slice_bytes;
-};
-
-static size_t shelf_bytes(const struct weft_team *team)
+size_t weft_shelf_bytes(const struct weft_team *team)
 {
     return team->slot < WEFT_WIDE_TEAMS ? WEFT_WIDE_SHELF_BYTES : WEFT_SHELF_BYTES;
 }
 
-/* The shelf to fill for the next pass. */
-static uint8_t *next_shelf(const struct weft_team *team)
+static uint8_t *slot_of(const struct pass *pass, uint32_t slot)
 {
+    const struct weft_team *team = pass->deal->team;
     uint32_t parity = team->shelvings % 2;
+    uint8_t *shelf = team->slot < WEFT_WIDE_TEAMS
+                         ? weft_scratch->wide_shelves[team->slot][parity]
+                         : weft_scratch->shelves[team->slot - WEFT_WIDE_TEAMS][parity];
 
-    return team->slot < WEFT_WIDE_TEAMS
-               ? weft_scratch->wide_shelves[team->slot][parity]
-               : weft_scratch->shelves[team->slot - WEFT_WIDE_TEAMS][parity];
+    return shelf + slot * pass->slot_bytes;
 }
 
-uint64_t weft_shelf_pass_ns(const struct weft_team *team, size_t bytes)
+static uint64_t *flag_of(const struct pass *pass, uint32_t slot)
 {
-    struct weft_task meeting = {.op.element_bytes = 1};
+    const struct weft_team *team = pass->deal->team;
 
-    return weft_choose_stride(team, &meeting, 0).total_ns +
-           2 * (uint64_t)weft_job.costs.latency_ns +
-           MAX((uint64_t)team->size * weft_job.costs.gap_ns, weft_wire_ns(bytes));
+    return &weft_scratch->shelf_flags[team->slot][team->shelvings % 2][slot];
 }
 
-static void begin_pass(struct pass *pass, struct weft_team *team, const struct weft_task *task)
+static struct weft_block cut(struct weft_block block, size_t offset, size_t most_bytes)
 {
-    *pass = (struct pass){
-        .team = team,
-        .task = task,
-        .shelf = next_shelf(team),
-        .gets.counter = weft_blocking_counter(),
+    if (block.bytes <= offset)
+        return (struct weft_block){0};
+    return (struct weft_block){block.data + offset, MIN(block.bytes - offset, most_bytes)};
+}
+
+static struct weft_block part_of(const struct pass *pass, uint32_t from, uint32_t to)
+{
+    return cut(pass->deal->block(pass->deal, from, to), pass->offset, pass->part_bytes);
+}
+
+/* What a member sends each receiver in turn: a range of the part, and perhaps the flag. */
+struct turn {
+    size_t offset, bytes;
+    bool flags;
+};
+
+static int send_turn(struct weft_batch *batch, const struct pass *pass, uint32_t slot,
+                     struct turn turn)
+{
+    const struct weft_team *team = pass->deal->team;
+    uint32_t to = (team->rank + pass->first_distance + slot) % team->size;
+    struct weft_block part = part_of(pass, team->rank, to);
+    struct weft_block piece = cut(part, turn.offset, turn.bytes);
+    struct weft_transfer put = {
+        .kind = WEFT_TRANSFER_INLINE,
+        .node = team->nodes[to],
+        .counter = WEFT_UNCOUNTED,
+        .remote = weft_scratch_place(slot_of(pass, slot) + turn.offset),
     };
-    team->shelvings++;
-    pass->status = weft_step_meet(team, task);
-}
+    struct weft_transfer flag = weft_flag(put.node, weft_scratch_place(flag_of(pass, slot)));
 
-static void take(struct pass *pass, void *destination, uint32_t rank, size_t offset, size_t bytes)
-{
-    if (pass->status || !bytes)
-        return;
-    if (rank == pass->team->rank)
-        memcpy(destination, pass->shelf + offset, bytes);
-    else
-        pass->status =
-            weft_start_get(&pass->gets, destination,
-                           weft_scratch_at(pass->team->nodes[rank], pass->shelf + offset), bytes,
-                           pass->task->call);
-}
-
-static int end_pass(struct pass *pass)
-{
-    int status = weft_context_complete(&pass->gets, pass->task->call);
-
-    return pass->status ? pass->status : status;
-}
-
-/* Members start at different ranks, so that they do not all ask the same one at once. */
-static uint32_t rank_at(const struct weft_team *team, uint32_t distance)
-{
-    return (team->rank + distance) % team->size;
-}
-
-static struct slicing slice_up(const struct weft_team *team, size_t bytes, size_t element_bytes)
-{
-    return (struct slicing){bytes, howmany(bytes, team->size * element_bytes) * element_bytes};
-}
-
-static size_t slice_start(struct slicing slicing, uint32_t rank)
-{
-    return MIN(rank * slicing.slice_bytes, slicing.bytes);
-}
-
-static size_t slice_length(struct slicing slicing, uint32_t rank)
-{
-    return slice_start(slicing, rank + 1) - slice_start(slicing, rank);
-}
-
-/* Each member has put its slice on its shelf. `whole` is NULL for one that needs none of them. */
-static int gather_slices(struct weft_team *team, const struct weft_task *task, char *whole,
-                         struct slicing slicing)
-{
-    struct pass pass;
-
-    begin_pass(&pass, team, task);
-    for (uint32_t distance = 0; whole && distance < team->size; distance++) {
-        uint32_t rank = rank_at(team, distance);
-        take(&pass, whole + slice_start(slicing, rank), rank, 0, slice_length(slicing, rank));
+    flag.chained = piece.bytes > 0;
+    if (piece.bytes > weft_job.info.inline_bytes) {
+        struct weft_tickets unused; /* it is the receiver that waits */
+        int status = weft_batch_end(batch);
+        if (status)
+            return status;
+        return weft_bounce_put(&unused, put, piece.data, piece.bytes, turn.flags ? &flag : NULL,
+                               batch->call);
     }
-    return end_pass(&pass);
-}
-
-/* Each member has put all its values on its shelf. Leaves this one's slice, reduced, on the next.
- */
-static int reduce_slice(struct weft_team *team, const struct weft_task *task, char *terms,
-                        struct slicing slicing)
-{
-    size_t start = slice_start(slicing, team->rank), length = slice_length(slicing, team->rank);
-    struct pass pass;
-
-    begin_pass(&pass, team, task);
-    for (uint32_t distance = 0; distance < team->size; distance++) {
-        uint32_t rank = rank_at(team, distance);
-        take(&pass, terms + rank * length, rank, start, length);
+    if (piece.bytes) {
+        put.data = weft_batch_copy(batch, piece.data, piece.bytes);
+        weft_batch_add(batch, put, piece.bytes);
     }
-    int status = end_pass(&pass);
-    if (status || !length)
-        return status;
-    for (uint32_t rank = 1; rank < team->size; rank++)
-        task->op.apply(terms, terms + rank * length, length / task->op.element_bytes, task->op.arg);
-    memcpy(next_shelf(team), terms, length);
+    if (turn.flags && (part.bytes || !pass->meets))
+        weft_batch_add(batch, flag, flag.bytes);
     return 0;
 }
 
-int weft_shelf_allreduce(struct weft_team *team, const struct weft_task *task, char *result,
-                         const char *values, size_t bytes)
+static int send_turns(struct weft_batch *batch, const struct pass *pass, struct turn turn)
 {
-    size_t element_bytes = task->op.element_bytes;
-    size_t most = MIN(bytes, shelf_bytes(team) - shelf_bytes(team) % element_bytes);
-    char *terms = calloc(team->size, slice_up(team, most, element_bytes).slice_bytes);
-    int status = terms ? 0 : weft_fail(ENOMEM, "%s: out of memory", task->call);
+    int status = 0;
 
-    for (size_t done = 0; !status && done < bytes; done += most) {
-        struct slicing slicing = slice_up(team, MIN(most, bytes - done), element_bytes);
-
-        memcpy(next_shelf(team), values + done, slicing.bytes);
-        status = reduce_slice(team, task, terms, slicing);
-        if (!status)
-            status = gather_slices(team, task, result + done, slicing);
-    }
-    free(terms);
+    for (uint32_t slot = 0; !status && slot < pass->slots; slot++)
+        status = send_turn(batch, pass, slot, turn);
     return status;
 }
 
-/* Each member takes one slice from the root and passes it on, so no link carries a byte often. */
-int weft_shelf_broadcast(struct weft_team *team, const struct weft_task *task, char *buffer,
-                         size_t bytes, uint32_t root)
+/* In a switch that queues at its inputs, two senders that meet at a receiver stay together for as
+ * long as they alternate there, and others pile up behind them. With one packet a turn, a meeting
+ * parts them again. */
+static int send_parts(const struct pass *pass)
 {
-    size_t most = shelf_bytes(team);
+    size_t burst_bytes = pass->slots > 1 ? weft_job.costs.burst_bytes : 0;
+    struct turn last = {.bytes = burst_bytes ? 0 : pass->part_bytes, .flags = true};
+    struct weft_batch batch;
     int status = 0;
 
-    for (size_t done = 0; !status && done < bytes; done += most) {
-        struct slicing slicing = slice_up(team, MIN(most, bytes - done), sizeof(uint64_t));
-        struct pass pass;
+    weft_batch_begin(&batch, pass->deal->task->call);
+    for (size_t at = 0; !status && burst_bytes && at < pass->part_bytes; at += burst_bytes)
+        status = send_turns(&batch, pass, (struct turn){.offset = at, .bytes = burst_bytes});
+    if (!status)
+        status = send_turns(&batch, pass, last);
+    return status ? status : weft_batch_end(&batch);
+}
 
-        if (team->rank == root)
-            memcpy(next_shelf(team), buffer + done, slicing.bytes);
-        begin_pass(&pass, team, task);
-        take(&pass, next_shelf(team), root, slice_start(slicing, team->rank),
-             slice_length(slicing, team->rank));
-        status = end_pass(&pass);
-        if (!status)
-            status = gather_slices(team, task, team->rank == root ? NULL : buffer + done, slicing);
-    }
+static int receive_part(const struct pass *pass, uint32_t slot)
+{
+    const struct weft_deal *deal = pass->deal;
+    const struct weft_team *team = deal->team;
+    const struct weft_operator *op = &deal->task->op;
+    uint32_t from = (team->rank + team->size - pass->first_distance - slot) % team->size;
+    struct weft_block part = part_of(pass, from, team->rank);
+
+    if (!part.bytes && pass->meets)
+        return 0;
+    int status = weft_await_words(flag_of(pass, slot), 1, team->nodes[from], deal->task->call);
+    if (status)
+        return status;
+    *flag_of(pass, slot) = 0;
+    if (part.bytes && deal->reduces)
+        op->apply(part.data, slot_of(pass, slot), part.bytes / op->element_bytes, op->arg);
+    else if (part.bytes)
+        memcpy(part.data, slot_of(pass, slot), part.bytes);
+    return 0;
+}
+
+/* The step ends before any flag is awaited, since a member in another collective sends none. */
+static int run_pass(const struct pass *pass)
+{
+    struct weft_team *team = pass->deal->team;
+
+    team->shelvings++;
+    int status = pass->meets ? weft_step_start_meeting(team, pass->deal->task) : 0;
+    if (!status)
+        status = send_parts(pass);
+    if (!status && pass->meets)
+        status = weft_step_finish(team, NULL);
+    for (uint32_t slot = 0; !status && slot < pass->slots; slot++)
+        status = receive_part(pass, slot);
     return status;
 }
 
-int weft_shelf_allgather(struct weft_team *team, const struct weft_task *task, char *all,
-                         size_t bytes)
+int weft_deal(struct weft_deal *deal)
 {
-    size_t most = shelf_bytes(team);
+    size_t shelf_bytes = weft_shelf_bytes(deal->team);
+    size_t whole_elements = shelf_bytes - shelf_bytes % deal->task->op.element_bytes;
+    struct pass pass = {.deal = deal, .part_bytes = MIN(deal->longest_bytes, whole_elements)};
+    uint32_t size = deal->team->size;
     int status = 0;
 
-    for (size_t done = 0; !status && done < bytes; done += most) {
-        size_t length = MIN(most, bytes - done);
-        struct pass pass;
+    pass.slot_bytes = roundup(pass.part_bytes, SLOT_ALIGN_BYTES);
+    uint32_t most_slots = (uint32_t)MIN(shelf_bytes / pass.slot_bytes, WEFT_SHELF_SLOTS);
 
-        memcpy(next_shelf(team), all + team->rank * bytes + done, length);
-        begin_pass(&pass, team, task);
-        for (uint32_t distance = 1; distance < team->size; distance++) {
-            uint32_t rank = rank_at(team, distance);
-            take(&pass, all + rank * bytes + done, rank, 0, length);
-        }
-        status = end_pass(&pass);
-    }
-    return status;
-}
-
-/* A pass moves the same part of the blocks for as many distances as fit on a shelf. */
-int weft_shelf_alltoall(struct weft_team *team, const struct weft_task *task, char *received,
-                        const char *blocks, size_t block_bytes)
-{
-    size_t most = MIN(block_bytes, shelf_bytes(team));
-    uint32_t distances = (uint32_t)(shelf_bytes(team) / most);
-    int status = 0;
-
-    memcpy(received + team->rank * block_bytes, blocks + team->rank * block_bytes, block_bytes);
-    for (uint32_t first = 1; first < team->size; first += distances) {
-        uint32_t count = MIN(distances, team->size - first);
-
-        for (size_t done = 0; !status && done < block_bytes; done += most) {
-            size_t length = MIN(most, block_bytes - done);
-            struct pass pass;
-
-            for (uint32_t i = 0; i < count; i++)
-                memcpy(next_shelf(team) + i * length,
-                       blocks + rank_at(team, first + i) * block_bytes + done, length);
-            begin_pass(&pass, team, task);
-            for (uint32_t i = 0; i < count; i++) {
-                uint32_t rank = rank_at(team, team->size - first - i);
-                take(&pass, received + rank * block_bytes + done, rank, i * length, length);
-            }
-            status = end_pass(&pass);
+    for (pass.first_distance = 1; pass.first_distance < size; pass.first_distance += most_slots) {
+        pass.slots = MIN(most_slots, size - pass.first_distance);
+        for (pass.offset = 0; !status && pass.offset < deal->longest_bytes;
+             pass.offset += pass.part_bytes) {
+            pass.meets = !deal->agreed || pass.slots < size - 1;
+            status = run_pass(&pass);
+            deal->agreed = true;
         }
     }
-    return status;
+    return weft_team_note(deal->team, status);
+}
+
+uint64_t weft_deal_ns(const struct weft_team *team, size_t block_bytes, bool agreed)
+{
+    const struct weft_costs *costs = &weft_job.costs;
+    uint64_t block_ns = weft_wire_ns(block_bytes) + weft_wire_ns(sizeof(uint64_t));
+    uint64_t sending_ns = (team->size - 1) * MAX(block_ns, costs->gap_ns);
+
+    if (block_bytes > weft_job.info.inline_bytes)
+        sending_ns += 2 * (uint64_t)costs->crossing_ns;
+    if (agreed)
+        return costs->latency_ns + sending_ns;
+    /* A step in software takes its turn on the link; one in the combiner is a single packet. */
+    uint64_t meeting_ns = weft_meeting_ns(team);
+    return team->group == WEFT_NO_GROUP ? meeting_ns + sending_ns
+                                        : MAX(meeting_ns, costs->latency_ns + sending_ns);
 }

@@ -1,25 +1,35 @@
-/* Long collectives. In a pass, each member lays bytes out on its shelf in the scratch window, all
- * meet, and each gets what it needs from the others' shelves. Nothing moves before the members have
- * been seen to agree, and memory does not grow with the team.
+/* A deal: every member of a team sends every other a block of any length, which may be empty.
  *
- * Two shelves are used in turn. A member fills one after the meeting of the pass before, which the
- * others join only when they have finished reading that shelf's last contents. */
+ * It goes in passes. In each, a member puts parts of its blocks on the receivers' shelves in the
+ * scratch window, each followed by a flag, and takes what arrives on its own. So memory does not
+ * grow with the team. No member ends a pass before all have begun it, which is why two shelves,
+ * used in turn, need no acknowledgement. */
 #ifndef WEFT_CORE_SHELF_H
 #define WEFT_CORE_SHELF_H
 
 #include "core/step.h"
 
-/* An estimate of a pass in which each member gets this many bytes. */
-uint64_t weft_shelf_pass_ns(const struct weft_team *team, size_t bytes);
+struct weft_block {
+    char *data;
+    size_t bytes;
+};
 
-int weft_shelf_allreduce(struct weft_team *team, const struct weft_task *task, char *result,
-                         const char *values, size_t bytes);
-int weft_shelf_broadcast(struct weft_team *team, const struct weft_task *task, char *buffer,
-                         size_t bytes, uint32_t root);
-/* The member's own bytes are already in their place. */
-int weft_shelf_allgather(struct weft_team *team, const struct weft_task *task, char *all,
-                         size_t bytes);
-int weft_shelf_alltoall(struct weft_team *team, const struct weft_task *task, char *received,
-                        const char *blocks, size_t block_bytes);
+struct weft_deal {
+    struct weft_team *team;
+    const struct weft_task *task;
+    /* This member's end of what one rank sends another. Both ends give the same length. */
+    struct weft_block (*block)(const struct weft_deal *deal, uint32_t from, uint32_t to);
+    size_t longest_bytes; /* of any member's blocks */
+    /* What arrives is combined with the block by the task's operator, in a fixed order. */
+    bool reduces;
+    /* An earlier pass has shown that the members are in the same collective. */
+    bool agreed;
+};
+
+int weft_deal(struct weft_deal *deal);
+/* An estimate, for blocks of this length. */
+uint64_t weft_deal_ns(const struct weft_team *team, size_t block_bytes, bool agreed);
+/* The most that a member receives in a pass. */
+size_t weft_shelf_bytes(const struct weft_team *team);
 
 #endif

@@ -7,8 +7,16 @@
 #include <errno.h>
 #include <string.h>
 
-/* What the combiner adds to a put's latency, for estimates. */
-enum { COMBINER_NS = 300 };
+enum {
+    /* For estimates: the combiner takes and answers its members one after another, word by word.
+     * Past a dozen, several switches share the work. */
+    COMBINER_WORD_NS = 18,
+    COMBINER_HEADER_WORDS = 2,
+    COMBINER_MOST_MEMBERS = 12,
+    /* A pruned plan may have no routes for anything else, so this many steps stay in the combiner.
+     */
+    PRUNED_COMBINED_STEPS = 4,
+};
 
 static const char *const names[WEFT_COLLECTIVES] = {
     [WEFT_IN_SYNC] = "weft_sync",           [WEFT_IN_BARRIER] = "weft_barrier",
@@ -16,12 +24,6 @@ static const char *const names[WEFT_COLLECTIVES] = {
     [WEFT_IN_BROADCAST] = "weft_broadcast", [WEFT_IN_ALLGATHER] = "weft_allgather",
     [WEFT_IN_ALLTOALL] = "weft_alltoall",   [WEFT_IN_TEAM_FREE] = "weft_team_free",
 };
-
-int weft_team_note(struct weft_team *team, int status)
-{
-    team->broken |= status != 0;
-    return status;
-}
 
 int weft_mismatch(const struct weft_task *task, uint32_t other_signature, const char *who)
 {
@@ -32,26 +34,59 @@ int weft_mismatch(const struct weft_task *task, uint32_t other_signature, const 
                      other == task->signature % WEFT_COLLECTIVES ? " with other arguments" : "");
 }
 
+static struct weft_stride combiner_stride(const struct weft_team *team, size_t bytes)
+{
+    const struct weft_transport *transport = weft_job.transport;
+    size_t most = MIN(transport->combine_values * sizeof(uint64_t), WEFT_STEP_BYTES);
+    size_t steps = MAX(howmany(bytes, most), 1);
+    uint64_t words = steps * COMBINER_HEADER_WORDS + howmany(bytes, sizeof(uint64_t));
+
+    /* A single step leaves the links and the processors to other work. */
+    return (struct weft_stride){
+        .bytes = most,
+        .total_ns = steps * weft_job.costs.latency_ns +
+                    words * MIN(team->size, COMBINER_MOST_MEMBERS) * COMBINER_WORD_NS,
+        .combined = true,
+        .required = steps <= (transport->pruned ? PRUNED_COMBINED_STEPS : 1),
+    };
+}
+
+static struct weft_stride software_stride(const struct weft_team *team, size_t element_bytes,
+                                          size_t bytes)
+{
+    size_t most = WEFT_STEP_BYTES - WEFT_STEP_BYTES % element_bytes;
+
+    return (struct weft_stride){
+        .bytes = most,
+        .total_ns = MAX(howmany(bytes, most), 1) * weft_butterfly_ns(team->size, MIN(bytes, most)),
+        .required = bytes == 0,
+    };
+}
+
+static bool can_combine(const struct weft_team *team, const struct weft_task *task, size_t bytes)
+{
+    if (team->group == WEFT_NO_GROUP)
+        return false;
+    return !bytes ||
+           (task->builtin && weft_job.transport->ops->can_combine(task->type, task->reduce_op));
+}
+
 struct weft_stride weft_choose_stride(const struct weft_team *team, const struct weft_task *task,
                                       size_t bytes)
 {
-    const struct weft_transport *transport = weft_job.transport;
-    struct weft_stride combiner = {.total_ns = UINT64_MAX, .combined = true};
+    if (!can_combine(team, task, bytes))
+        return software_stride(team, task->op.element_bytes, bytes);
 
-    if (team->group != WEFT_NO_GROUP &&
-        (!bytes || (task->builtin && transport->ops->can_combine(task->type, task->reduce_op)))) {
-        combiner.bytes = MIN(transport->combine_values * sizeof(uint64_t), WEFT_STEP_BYTES);
-        size_t steps = MAX(howmany(bytes, combiner.bytes), 1);
-        combiner.total_ns = steps * (weft_job.costs.latency_ns + COMBINER_NS);
-        if (steps <= WEFT_ALWAYS_COMBINED_STEPS)
-            return combiner;
-    }
-    size_t most = WEFT_STEP_BYTES - WEFT_STEP_BYTES % task->op.element_bytes;
-    struct weft_stride software = {
-        .bytes = most,
-        .total_ns = MAX(howmany(bytes, most), 1) * weft_butterfly_ns(team->size, MIN(bytes, most)),
-    };
+    struct weft_stride combiner = combiner_stride(team, bytes);
+    if (combiner.required)
+        return combiner;
+    struct weft_stride software = software_stride(team, task->op.element_bytes, bytes);
     return combiner.total_ns <= software.total_ns ? combiner : software;
+}
+
+uint64_t weft_meeting_ns(const struct weft_team *team)
+{
+    return weft_choose_stride(team, &(struct weft_task){.op.element_bytes = 1}, 0).total_ns;
 }
 
 static int start_combine(const struct weft_team *team, enum weft_type type, enum weft_reduce_op op,
@@ -114,7 +149,26 @@ int weft_step_finish(struct weft_team *team, void *result)
     return weft_team_note(team, status);
 }
 
-int weft_step_meet(struct weft_team *team, const struct weft_task *task)
+bool weft_step_ready(const struct weft_team *team)
+{
+    if (team->step.combined)
+        return weft_job.transport->ops->combine_ready(weft_job.transport, (uint32_t)team->group);
+    return !team->step.butterfly.levels_left || weft_butterfly_ready(team);
+}
+
+int weft_step_advance(struct weft_team *team)
+{
+    while (weft_step_ready(team)) {
+        if (team->step.combined || !team->step.butterfly.levels_left)
+            return 1;
+        int status = weft_team_note(team, weft_butterfly_advance(team));
+        if (status)
+            return status;
+    }
+    return 0;
+}
+
+int weft_step_start_meeting(struct weft_team *team, const struct weft_task *task)
 {
     /* The signature speaks for the operator, which the combiner may not know. */
     struct weft_task meeting = {
@@ -123,6 +177,12 @@ int weft_step_meet(struct weft_team *team, const struct weft_task *task)
         .op.element_bytes = 1,
     };
 
-    int status = weft_step_start(team, &meeting, team->group != WEFT_NO_GROUP, NULL, 0);
+    return weft_step_start(team, &meeting, team->group != WEFT_NO_GROUP, NULL, 0);
+}
+
+int weft_step_meet(struct weft_team *team, const struct weft_task *task)
+{
+    int status = weft_step_start_meeting(team, task);
+
     return status ? status : weft_step_finish(team, NULL);
 }

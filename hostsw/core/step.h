@@ -1,15 +1,11 @@
-/* A step: one short reduction over a team, in the combiner or in software. Every collective is made
- * of steps. No member finishes one before all have started it, which is why two buffers, used in
- * turn, keep rounds apart. */
+/* A step: one short reduction over a team, in the combiner or in software. Short collectives are
+ * made of steps. No member finishes one before all have started it, which is why two buffers, used
+ * in turn, keep rounds apart. */
 #ifndef WEFT_CORE_STEP_H
 #define WEFT_CORE_STEP_H
 
 #include "core/butterfly.h"
 #include "util/random.h"
-
-/* A reduction of this many steps stays in the combiner even if software looks quicker, because a
- * pruned plan has no routes for that. */
-enum { WEFT_ALWAYS_COMBINED_STEPS = 4 };
 
 enum weft_collective {
     WEFT_IN_SYNC,
@@ -56,8 +52,6 @@ static inline uint32_t weft_signature(enum weft_collective collective, uint64_t 
     return weft_hash(weft_hash(0, length), detail) * WEFT_COLLECTIVES + collective;
 }
 
-/* Breaks the team if `status` is a failure, and returns it. */
-int weft_team_note(struct weft_team *team, int status);
 /* Fails with -EPROTO, naming both calls. */
 int weft_mismatch(const struct weft_task *task, uint32_t other_signature, const char *who);
 
@@ -66,6 +60,7 @@ struct weft_stride {
     size_t bytes;
     uint64_t total_ns;
     bool combined;
+    bool required; /* whatever else looks quicker */
 };
 struct weft_stride weft_choose_stride(const struct weft_team *team, const struct weft_task *task,
                                       size_t bytes);
@@ -75,7 +70,13 @@ int weft_step_start(struct weft_team *team, const struct weft_task *task, bool c
                     const void *values, size_t bytes);
 /* `result` may be NULL. */
 int weft_step_finish(struct weft_team *team, void *result);
-/* A step without values. */
+/* Whether the finish would get further now without waiting. */
+bool weft_step_ready(const struct weft_team *team);
+/* Gets that far. Returns 1 if the finish will not wait, or else 0. */
+int weft_step_advance(struct weft_team *team);
+/* A step without values: its start, the whole of it, and an estimate. */
+int weft_step_start_meeting(struct weft_team *team, const struct weft_task *task);
 int weft_step_meet(struct weft_team *team, const struct weft_task *task);
+uint64_t weft_meeting_ns(const struct weft_team *team);
 
 #endif

@@ -9,6 +9,7 @@
 #include "core/window.h"
 #include "util/error.h"
 #include "util/macros.h"
+#include "util/memory.h"
 
 #include <errno.h>
 #include <stdatomic.h>
@@ -196,7 +197,7 @@ int weft_team_free(struct weft_team *team)
 
     if (team == &teams[WORLD_SLOT])
         return weft_fail(EINVAL, "%s: the world cannot be freed", WEFT_CALL);
-    /* After this no member reads another's shelves, and all mail has been opened. */
+    /* After this every member has taken all that was sent to its shelves and its mail. */
     int status = weft_meet(team, WEFT_IN_TEAM_FREE, WEFT_CALL);
     if (!status && team->group != WEFT_NO_GROUP)
         status = update_holders(team->group, WEFT_ATOMIC_ADD, UINT64_MAX, &holders);
@@ -227,7 +228,7 @@ int weft_teams_open(bool may_combine)
     };
     taken_slots = UINT64_C(1) << WORLD_SLOT;
 
-    int status = weft_agree(nodes ? 0 : weft_fail(ENOMEM, "out of memory"), "weft_init");
+    int status = weft_agree(nodes ? 0 : weft_out_of_memory(), "weft_init");
     return status ? status : weft_teams_open_groups();
 }
 

@@ -17,12 +17,18 @@ struct weft_team {
     uint32_t side_messages;
     /* A collective has failed part-way, so members and buffers are out of step. */
     bool broken;
-    /* Between weft_allreduce_start and weft_allreduce_wait: where `step` ends, if it is under way.
-     */
-    bool reducing;
+    bool reducing; /* between weft_allreduce_start and weft_allreduce_wait */
+    bool stepping; /* and the first has left `step` under way */
     void *pending_result;
     struct weft_step step;
 };
+
+/* Breaks the team if `status` is a failure, and returns it. */
+static inline int weft_team_note(struct weft_team *team, int status)
+{
+    team->broken |= status != 0;
+    return status;
+}
 
 /* Job-wide. Makes the world. */
 int weft_teams_open(bool may_combine);

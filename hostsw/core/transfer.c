@@ -1,5 +1,4 @@
 /* Puts, gets and atomics: checks them, and picks inline, direct DMA or a bounce buffer. */
-#include "core/transfer.h"
 #include "core/context.h"
 #include "core/job.h"
 #include "core/post.h"
@@ -186,8 +185,9 @@ static int bring(struct weft_context *context, struct weft_transfer transfer, vo
     return weft_job.transport->ops->complete(weft_job.transport, transfer.counter, call);
 }
 
-int weft_start_get(struct weft_context *context, void *destination, struct weft_address from,
-                   size_t bytes, const char *call)
+/* With no context, waits for the data. */
+static int start_get(struct weft_context *context, void *destination, struct weft_address from,
+                     size_t bytes, const char *call)
 {
     struct weft_transfer transfer;
     int status = aim(&transfer, WEFT_TRANSFER_GET, from, bytes, call);
@@ -197,13 +197,13 @@ int weft_start_get(struct weft_context *context, void *destination, struct weft_
 
 int weft_get(void *destination, struct weft_address from, size_t bytes)
 {
-    return weft_start_get(NULL, destination, from, bytes, WEFT_CALL);
+    return start_get(NULL, destination, from, bytes, WEFT_CALL);
 }
 
 int weft_get_nb(struct weft_context *context, void *destination, struct weft_address from,
                 size_t bytes)
 {
-    return weft_start_get(weft_context_or_default(context), destination, from, bytes, WEFT_CALL);
+    return start_get(weft_context_or_default(context), destination, from, bytes, WEFT_CALL);
 }
 
 /* With no context, waits for the old value. */

@@ -5,6 +5,7 @@
 #include "core/scratch.h"
 #include "util/error.h"
 #include "util/macros.h"
+#include "util/memory.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -36,18 +37,11 @@ uint32_t weft_window_number(const struct weft_window *window)
     return (uint32_t)(window - windows);
 }
 
-static size_t whole_pages(size_t bytes)
-{
-    return roundup(bytes, (size_t)getpagesize());
-}
-
 static void release(struct weft_window *window)
 {
-    struct weft_bus *bus = weft_job.transport->bus;
-
     window->end = 0;
     if (window->allocated_bytes)
-        bus->ops->free(bus, weft_window_base(window), window->allocated_bytes);
+        weft_transport_free(weft_job.transport, weft_window_base(window), window->allocated_bytes);
     free(window->extents);
     window->extents = NULL;
     window->allocated_bytes = 0;
@@ -63,8 +57,6 @@ static void close_window(struct weft_window *window)
 /* This node's share of the work of opening a window. A NULL base asks for new memory. */
 static int prepare(struct weft_window *window, const void *base, size_t bytes, const char *call)
 {
-    struct weft_bus *bus = weft_job.transport->bus;
-
     if (bytes > MAX_WINDOW_BYTES)
         return weft_fail(ENOMEM, "%s: %zu bytes; a window holds at most %" PRIu64, call, bytes,
                          MAX_WINDOW_BYTES);
@@ -73,10 +65,10 @@ static int prepare(struct weft_window *window, const void *base, size_t bytes, c
         return weft_fail(ENOMEM, "%s: out of memory", call);
     if (!base && bytes) {
         void *memory;
-        int status = bus->ops->alloc(bus, whole_pages(bytes), &memory);
+        int status = weft_transport_alloc(weft_job.transport, weft_whole_pages(bytes), &memory);
         if (status)
             return status;
-        window->allocated_bytes = whole_pages(bytes);
+        window->allocated_bytes = weft_whole_pages(bytes);
         base = memory;
     }
     window->first = (uintptr_t)base;
@@ -91,7 +83,7 @@ static int publish(struct weft_window *window, size_t bytes, bool writable)
     if (!status)
         status = weft_job.transport->ops->window_open(
             weft_job.transport, weft_window_number(window), (void *)(window->first - mine.skip),
-            bytes ? whole_pages(mine.skip + bytes) : 0, writable);
+            bytes ? weft_whole_pages(mine.skip + bytes) : 0, writable);
     if (!status) {
         window->writable = writable;
         window->end = window->first + bytes;
@@ -165,7 +157,7 @@ void *weft_window_base(const struct weft_window *window)
 
 size_t weft_window_bytes(const struct weft_window *window, uint32_t node)
 {
-    return node < weft_job.nodes ? window->extents[node].bytes : 0;
+    return window->extents && node < weft_job.nodes ? window->extents[node].bytes : 0;
 }
 
 int weft_windows_open(void)

@@ -91,10 +91,10 @@ static inline struct weft_address weft_at(const struct weft_window *window, uint
  *
  * Transfers from one node to another take effect in the order of their calls. The bytes of one put
  * arrive in any order, but each aligned 8-byte word arrives whole (past `inline_bytes`, provided
- * that source and destination are equally aligned). A local buffer may be any
- * memory; in a window, it needs no copy. A call that returns -ERANGE (no such node, or outside the
- * window), -EACCES (read-only) or -EINVAL has sent nothing. -EHOSTUNREACH: a pruned plan has no
- * route to that node. */
+ * that source and destination are equally aligned). A local buffer may be any memory; in a window,
+ * it needs no copy. A call that returns -ERANGE (no such node, or outside the window), -EACCES
+ * (read-only) or -EINVAL has sent nothing. -EHOSTUNREACH: a pruned plan has no route to that node.
+ */
 
 enum weft_atomic_op {
     WEFT_ATOMIC_ADD,
@@ -122,8 +122,8 @@ int weft_put_signal(struct weft_address to, const void *source, size_t bytes,
                     struct weft_signal signal);
 int weft_get(void *destination, struct weft_address from, size_t bytes);
 /* On 4 or 8 aligned bytes; atomic against every other atomic (on verbs, every other of the same
- * width). `old` receives that many bytes, or is
- * NULL, and then nothing is waited for. Only a compare-swap reads `comparand`. */
+ * width). `old` receives that many bytes, or is NULL, and then nothing is waited for. Only a
+ * compare-swap reads `comparand`. */
 int weft_atomic(struct weft_address at, size_t bytes, enum weft_atomic_op op, uint64_t operand,
                 uint64_t comparand, void *old);
 
@@ -236,11 +236,17 @@ enum weft_reduce_op { WEFT_SUM, WEFT_MIN, WEFT_MAX, WEFT_AND, WEFT_OR, WEFT_XOR,
 int weft_allreduce(struct weft_team *team, void *result, const void *values, size_t count,
                    enum weft_type type, enum weft_reduce_op op);
 /* The same in two halves, so that other work can go on meanwhile. `values` is free after the
- * first, `result` is ready after the second, and the team takes no other call between them. Only a
- * short reduction overlaps: a long one is done in the first half. */
+ * first, `result` is ready after the second, and the team takes no other call between them. A
+ * reduction of up to 8 values always overlaps, as does one of none, which is a weft_sync. A long
+ * one is done in the first half. */
 int weft_allreduce_start(struct weft_team *team, void *result, const void *values, size_t count,
                          enum weft_type type, enum weft_reduce_op op);
 int weft_allreduce_wait(struct weft_team *team);
+/* In place of the second half: one poll (see weft_test), which also takes the reduction as far as
+ * it can go. Returns 1 if it is done, as after weft_allreduce_wait; else 0. */
+int weft_allreduce_test(struct weft_team *team);
+/* Whether that would get further now. For use in a condition. */
+bool weft_allreduce_ready(const struct weft_team *team);
 
 /* An associative and commutative operator on elements of up to 256 bytes. */
 struct weft_operator {

@@ -51,8 +51,11 @@ struct weft_transfer {
 struct weft_costs {
     uint32_t latency_ns;   /* a short put, one way */
     uint32_t gap_ns;       /* between one node's short puts */
+    uint32_t crossing_ns;  /* between the processor and the adapter, one way */
+    uint32_t store_ns;     /* the processor's time to post 64 bytes */
     uint32_t bytes_per_us; /* of a long put */
     uint32_t inline_bytes; /* the longest WEFT_TRANSFER_INLINE */
+    uint32_t burst_bytes;  /* best sent to each of several busy nodes in turn; 0 for everything */
 };
 
 struct weft_plan;
@@ -79,7 +82,7 @@ struct weft_transport_ops {
     /* The bus's wait, with whatever the transport must do meanwhile. Fails if the fabric has. */
     int (*wait)(struct weft_transport *transport, const struct weft_wait *wait);
 
-    /* Reductions in the fabric. All four are NULL where it has none.
+    /* Reductions in the fabric. All five are NULL where it has none.
      * `group_open` sets up group number `group` (below `groups`) over the listed nodes. One member
      * calls it, while no member is using that group, and then tells the others. */
     int (*group_open)(struct weft_transport *transport, uint32_t group, const uint32_t *nodes,
@@ -94,6 +97,8 @@ struct weft_transport_ops {
                          uint32_t signature, const char *call);
     int (*combine_wait)(struct weft_transport *transport, uint32_t group, uint64_t *values,
                         const char *call);
+    /* Whether `combine_wait` would return at once. */
+    bool (*combine_ready)(struct weft_transport *transport, uint32_t group);
 
     /* Collective, after every node has drained. Groups must then be opened again. Fails on every
      * node or on none, and a failure changes nothing. NULL where a fabric takes no plan. */
@@ -106,10 +111,28 @@ struct weft_transport {
     const struct weft_transport_ops *ops;
     const char *fabric;
     bool emulated;        /* the device is software, so times say nothing about hardware */
-    struct weft_bus *bus; /* the core takes memory and the time from it */
+    struct weft_bus *bus; /* for the transport alone */
     struct weft_costs costs;
     uint32_t groups, combine_values;
+    bool pruned; /* the plan in force may lack routes; the same on every node */
 };
+
+/* Zeroed, page-aligned memory that `window_open` accepts. */
+static inline int weft_transport_alloc(struct weft_transport *transport, size_t bytes,
+                                       void **memory)
+{
+    return transport->bus->ops->alloc(transport->bus, bytes, memory);
+}
+
+static inline void weft_transport_free(struct weft_transport *transport, void *memory, size_t bytes)
+{
+    transport->bus->ops->free(transport->bus, memory, bytes);
+}
+
+static inline uint64_t weft_transport_now_ns(struct weft_transport *transport)
+{
+    return transport->bus->ops->now_ns(transport->bus);
+}
 
 /* Collective. Opens the fabric that WEFT_FABRIC names, with the plan in the file WEFT_PLAN. */
 int weft_transport_open(struct weft_boot *boot, struct weft_transport **transport);

@@ -49,10 +49,20 @@ long weft_read_task_syscall(pid_t pid, pid_t thread_id)
     return end == text ? -1 : number;
 }
 
-uint64_t weft_wall_ns(void)
+static uint64_t read_clock_ns(clockid_t clock)
 {
     struct timespec now;
 
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(clock, &now);
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+uint64_t weft_wall_ns(void)
+{
+    return read_clock_ns(CLOCK_MONOTONIC);
+}
+
+uint64_t weft_thread_cpu_ns(void)
+{
+    return read_clock_ns(CLOCK_THREAD_CPUTIME_ID);
 }

@@ -20,5 +20,6 @@ long weft_read_task_syscall(pid_t pid, pid_t thread_id);
 
 /* The monotonic clock. */
 uint64_t weft_wall_ns(void);
+uint64_t weft_thread_cpu_ns(void);
 
 #endif

@@ -7,10 +7,19 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* The helpers return false and leave errno set. */
+/* With its last slash; 0 for a bare name. */
+static size_t folder_length(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+
+    return slash ? (size_t)(slash + 1 - path) : 0;
+}
+
+/* The other helpers return false and leave errno set. */
 
 static bool write_all(int fd, const char *text, size_t bytes)
 {
@@ -33,18 +42,39 @@ static bool write_in_place(const char *path, const char *text, size_t bytes)
     return close(fd) == 0 && written;
 }
 
-/* The temporary file is beside the target, since a rename cannot leave its file system. */
+/* The name that a file has, or would get, past any symbolic links. realpath needs it to exist. */
+static bool follow_links(const char *path, char target[PATH_MAX])
+{
+    char link[PATH_MAX];
+    ssize_t length;
+
+    if (snprintf(target, PATH_MAX, "%s", path) >= PATH_MAX) {
+        errno = ENAMETOOLONG;
+        return false;
+    }
+    for (int hops = 0; (length = readlink(target, link, sizeof link)) > 0; hops++) {
+        size_t kept = *link == '/' ? 0 : folder_length(target);
+        if (hops == MAXSYMLINKS || kept + (size_t)length >= PATH_MAX) {
+            errno = ELOOP;
+            return false;
+        }
+        memcpy(target + kept, link, (size_t)length);
+        target[kept + (size_t)length] = '\0';
+    }
+    return errno == EINVAL || errno == ENOENT;
+}
+
+/* The temporary file is beside the target, since a rename cannot leave its file system. Its name is
+ * random, since a killed process may have left one, and process numbers come round again. */
 static bool write_and_rename(const char *path, const struct stat *old, const char *text,
                              size_t bytes)
 {
-    char resolved[PATH_MAX], temporary[PATH_MAX + 32];
-    const char *target = old ? realpath(path, resolved) : path;
-    if (!target || (old && access(target, W_OK) != 0))
-        return false;
+    char target[PATH_MAX], temporary[PATH_MAX + 32];
 
-    const char *slash = strrchr(target, '/');
-    int folder_length = slash ? (int)(slash + 1 - target) : 0;
-    snprintf(temporary, sizeof temporary, "%.*s.weft-%d.tmp", folder_length, target, gettid());
+    if (!follow_links(path, target) || (old && access(target, W_OK) != 0))
+        return false;
+    snprintf(temporary, sizeof temporary, "%.*s.weft-%08x.tmp", (int)folder_length(target), target,
+             arc4random());
     int fd = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (fd < 0)
         return false;
@@ -74,23 +104,27 @@ static bool store(const char *path, const char *text, size_t bytes)
                                  : write_in_place(path, text, bytes);
 }
 
+static bool may_rename_to(const char *path)
+{
+    char target[PATH_MAX];
+
+    if (!follow_links(path, target))
+        return false;
+    bool names_a_file = target[folder_length(target)] != '\0';
+    return names_a_file && access(dirname(target), W_OK) == 0;
+}
+
 static bool may_store(const char *path)
 {
-    char resolved[PATH_MAX];
     struct stat old;
 
-    if (stat(path, &old) != 0) {
-        bool names_a_file = *path && path[strlen(path) - 1] != '/';
-        return errno == ENOENT && names_a_file && access(dirname(strdupa(path)), W_OK) == 0;
-    }
+    if (stat(path, &old) != 0)
+        return errno == ENOENT && may_rename_to(path);
     if (S_ISDIR(old.st_mode)) {
         errno = EISDIR;
         return false;
     }
-    if (access(path, W_OK) != 0)
-        return false;
-    return !is_renamed_over(&old) ||
-           (realpath(path, resolved) && access(dirname(resolved), W_OK) == 0);
+    return access(path, W_OK) == 0 && (!is_renamed_over(&old) || may_rename_to(path));
 }
 
 int weft_replace_file(const char *path, weft_printer *print, const void *context)

@@ -135,6 +135,35 @@ static void rounds_never_mix(void)
     FAILS(EINVAL, weft_allreduce_wait(team));
 }
 
+static bool reduction_is_ready(void *arg)
+{
+    return weft_allreduce_ready(arg);
+}
+
+/* Each node tells the next that it has started, so a start that waited for all would hang. */
+static void a_reduction_can_be_polled_and_never_blocks(void)
+{
+    for (size_t round = 0; round < 6; round++) {
+        size_t count = round % 3 * 4;
+        uint64_t values[8] = {0}, turn = ++arena_words[1];
+        int done;
+
+        trying("%zu values %s", count, path());
+        values[3] = rank;
+        if (me > 0)
+            OK(weft_wait_word(arena_words, WEFT_EQ, turn));
+        OK(weft_allreduce_start(team, values, values, count, WEFT_UINT64, WEFT_MAX));
+        CHECK(next == 0 || weft_allreduce_test(team) == 0);
+        OK(weft_put(word_at(next, 0), &turn, sizeof turn));
+        while ((done = weft_allreduce_test(team)) == 0)
+            if (round < 3)
+                OK(weft_wait(&(struct weft_condition){.holds = reduction_is_ready, .arg = team}));
+        CHECK(done == 1);
+        CHECK_EQUAL(values[3], count ? nodes - 1 : rank);
+    }
+    FAILS(EINVAL, weft_allreduce_test(team));
+}
+
 static void sums_repeat_bit_for_bit_whoever_is_late(void)
 {
     enum { COUNT = 8 };
@@ -272,6 +301,7 @@ static void alltoalls_of_any_length(void)
     X(every_operator_on_every_type)                                                                \
     X(reductions_of_any_length)                                                                    \
     X(rounds_never_mix)                                                                            \
+    X(a_reduction_can_be_polled_and_never_blocks)                                                  \
     X(sums_repeat_bit_for_bit_whoever_is_late)                                                     \
     X(zeros_infinities_and_nans_follow_ieee_754)                                                   \
     X(a_caller_s_operator_on_elements_of_any_size)                                                 \

@@ -18,7 +18,7 @@ struct test_case {
 
 #define CASE(function)                                                                             \
     {                                                                                              \
-#function, function                                                                        \
+        .name = #function, .run = (function)                                                       \
     }
 /* Each topic is an array of cases that ends with an empty one. */
 #define TOPICS(X)                                                                                  \

@@ -44,6 +44,11 @@ test_several_switches() {
     conforms -n 6 --ports 4
 }
 
+# With more members than a shelf has slots, a deal takes several passes however short its blocks.
+test_collectives_on_seventy_nodes() {
+    fabric=ib-model conforms -n 70 -- --only any_length
+}
+
 test_sums_repeat_under_other_timing() {
     conforms -n 5 --seed 1 -- --only sums_repeat
     expect_in out 'digest of sums in software'

@@ -116,6 +116,7 @@ static void freed_windows_refuse_access_and_come_back_zeroed(void)
     while (count--)
         OK(weft_window_free(windows[count]));
     FAILS(EINVAL, weft_put(weft_at(windows[0], next, 0), "x", 1));
+    CHECK_EQUAL(weft_window_bytes(windows[0], next), 0);
     OK(weft_window_alloc(8, &windows[0]));
     CHECK(all_zero(weft_window_base(windows[0]), 8));
     OK(weft_window_free(windows[0]));

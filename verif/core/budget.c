@@ -50,7 +50,7 @@ static void report(const char *call)
                "drains %u, round trips %u\n",
                call, counts.posts, counts.transfers, counts.counted, counts.dma, counts.bounced,
                counts.combines, counts.drains, counts.round_trips);
-    must(weft_quiet());
+    OK(weft_quiet());
     counts = (struct counts){0};
 }
 
@@ -70,21 +70,21 @@ void budget(void)
     spy.combine_start = spy_combine;
     weft_job.transport->ops = &spy;
 
-    must(weft_put(there, &word, sizeof word));
+    OK(weft_put(there, &word, sizeof word));
     report("put");
-    must(weft_put_signal(there, &word, 8, (struct weft_signal){window, 8, WEFT_SIGNAL_SET, 1}));
+    OK(weft_put_signal(there, &word, 8, (struct weft_signal){window, 8, WEFT_SIGNAL_SET, 1}));
     report("signal");
-    must(weft_put_nb(NULL, there, here, 4096));
+    OK(weft_put_nb(NULL, there, here, 4096));
     report("long put");
-    must(weft_get(here, there, 4096));
+    OK(weft_get(here, there, 4096));
     report("get");
-    must(weft_put_unacked((struct weft_piece[]){{there, &word, 8}, {there, &word, 8}}, 2));
+    OK(weft_put_unacked((struct weft_piece[]){{there, &word, 8}, {there, &word, 8}}, 2));
     report("unacked");
     run_round(exchange);
     report("exchange");
     sum_doubles(3);
     report("allreduce");
-    must(weft_barrier(weft_world()));
+    OK(weft_barrier(weft_world()));
     report("barrier");
     weft_job.transport->ops = real;
 }

@@ -1,7 +1,10 @@
-# The jobs that test_core.sh runs.
+# The jobs that test_core.sh and the core's section of make bench run.
 
-CORE_SCENARIOS := $(BUILD)/verif/core/scenarios
-$(CORE_SCENARIOS): $(call objects,$(addprefix verif/core/,scenarios.c budget.c speed.c)) $(LIBWEFT)
+$(BUILD)/verif/core/scenarios: $(call objects,verif/core/scenarios.c verif/core/budget.c) $(LIBWEFT)
 	$(link)
 
-test-programs: $(CORE_SCENARIOS)
+$(BUILD)/verif/core/speed: $(call objects,verif/core/speed.c) $(LIBWEFT)
+	$(link)
+
+test-programs: $(BUILD)/verif/core/scenarios $(BUILD)/verif/core/speed
+figures-need-calls: $(BUILD)/verif/core/speed

@@ -1,5 +1,4 @@
 #include "scenarios.h"
-#include "util/macros.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -9,23 +8,6 @@
 
 struct weft_window *window;
 uint32_t me, nodes, next;
-static const char *argument;
-
-void must(int status)
-{
-    if (status) {
-        fprintf(stderr, "%s\n", weft_last_error());
-        weft_abort(1);
-    }
-}
-
-static void expect(bool holds, const char *what)
-{
-    if (!holds) {
-        fprintf(stderr, "node %u expected %s\n", me, what);
-        weft_abort(1);
-    }
-}
 
 struct weft_exchange *make_shift(uint32_t neighbours, size_t bytes)
 {
@@ -36,14 +18,14 @@ struct weft_exchange *make_shift(uint32_t neighbours, size_t bytes)
         sends[i] = (struct weft_message){(me + 1 + i) % nodes, 0, bytes};
         receives[i] = (struct weft_message){(me + nodes - 1 - i) % nodes, 0, bytes};
     }
-    must(weft_exchange_create(sends, neighbours, receives, neighbours, &exchange));
+    OK(weft_exchange_create(sends, neighbours, receives, neighbours, &exchange));
     return exchange;
 }
 
 void run_round(struct weft_exchange *exchange)
 {
-    must(weft_exchange_start(exchange, weft_window_base(window)));
-    must(weft_exchange_wait(exchange, weft_window_base(window)));
+    OK(weft_exchange_start(exchange, weft_window_base(window)));
+    OK(weft_exchange_wait(exchange, weft_window_base(window)));
 }
 
 void sum_doubles(size_t count)
@@ -52,22 +34,22 @@ void sum_doubles(size_t count)
 
     for (size_t i = 0; i < count; i++)
         values[i] = me;
-    must(weft_allreduce(weft_world(), values, values, count, WEFT_DOUBLE, WEFT_SUM));
-    expect(count == 0 || values[count - 1] == nodes * (nodes - 1) / 2.0, "the sum of the nodes");
+    OK(weft_allreduce(weft_world(), values, values, count, WEFT_DOUBLE, WEFT_SUM));
+    CHECK(count == 0 || values[count - 1] == nodes * (nodes - 1) / 2.0);
 }
 
 static void stray_put(void)
 {
     if (me == 1)
-        must(weft_put(weft_at(window, 0, WINDOW_BYTES - 4), "too long", 8));
-    must(weft_barrier(weft_world()));
+        OK(weft_put(weft_at(window, 0, WINDOW_BYTES - 4), "too long", 8));
+    OK(weft_barrier(weft_world()));
 }
 
 static void abort_during_a_barrier(void)
 {
     if (me == 1)
         weft_abort(42);
-    must(weft_barrier(weft_world()));
+    OK(weft_barrier(weft_world()));
 }
 
 static void hang(void)
@@ -75,10 +57,10 @@ static void hang(void)
     struct weft_exchange *exchange = make_shift(1, 8);
 
     if (me == 0) {
-        must(weft_barrier(weft_world()));
+        OK(weft_barrier(weft_world()));
     } else if (me == 1) {
         weft_name_call("shmem_wait_until");
-        must(weft_wait_word(weft_window_base(window), WEFT_GE, 3));
+        OK(weft_wait_word(weft_window_base(window), WEFT_GE, 3));
     } else {
         run_round(exchange);
     }
@@ -87,9 +69,17 @@ static void hang(void)
 static void different_collectives(void)
 {
     if (me == 0)
-        must(weft_barrier(weft_world()));
+        OK(weft_barrier(weft_world()));
     else
         sum_doubles(1);
+}
+
+static void different_long_collectives(void)
+{
+    if (me == 0)
+        OK(weft_sync(weft_world()));
+    else
+        OK(weft_broadcast(weft_world(), weft_window_base(window), 5000, 1));
 }
 
 /* Node 0 puts 1,000 bytes on node 1, and gets 500 from node 2. */
@@ -98,9 +88,9 @@ static void known_traffic(void)
     char buffer[1000] = {0};
 
     if (me == 0) {
-        must(weft_put(weft_at(window, 1, 0), buffer, 600));
-        must(weft_put(weft_at(window, 1, 0), buffer, 400));
-        must(weft_get(buffer, weft_at(window, 2, 0), 500));
+        OK(weft_put(weft_at(window, 1, 0), buffer, 600));
+        OK(weft_put(weft_at(window, 1, 0), buffer, 400));
+        OK(weft_get(buffer, weft_at(window, 2, 0), 500));
     }
 }
 
@@ -110,23 +100,23 @@ static void ring_solver(void)
     struct weft_exchange *exchange = make_shift(1, 100);
 
     run_round(exchange);
-    must(weft_barrier(weft_world()));
+    OK(weft_barrier(weft_world()));
     sum_doubles(3);
     sum_doubles(32);
     if (me == 1 && weft_put(weft_at(window, 3, 0), "x", 1) == -EHOSTUNREACH)
         puts(weft_last_error());
     run_round(exchange);
-    must(weft_exchange_free(exchange));
+    OK(weft_exchange_free(exchange));
 }
 
 /* On 8 nodes, each puts to the node with its number's bits rotated. */
 static uint64_t time_shuffle(void)
 {
-    must(weft_barrier(weft_world()));
+    OK(weft_barrier(weft_world()));
     uint64_t start_ns = weft_time_ns();
-    must(weft_put(weft_at(window, (me << 1 | me >> 2) % nodes, 0),
-                  (char *)weft_window_base(window) + WINDOW_BYTES / 2, 32 << 10));
-    must(weft_barrier(weft_world()));
+    OK(weft_put(weft_at(window, (me << 1 | me >> 2) % nodes, 0),
+                (char *)weft_window_base(window) + WINDOW_BYTES / 2, 32 << 10));
+    OK(weft_barrier(weft_world()));
     return weft_time_ns() - start_ns;
 }
 
@@ -136,9 +126,9 @@ static void phases(void)
     struct weft_exchange *exchange = make_shift(3, 500);
     uint64_t before_ns = time_shuffle();
 
-    must(weft_exchange_start(exchange, weft_window_base(window)));
-    must(weft_load_plan(argument));
-    must(weft_exchange_wait(exchange, weft_window_base(window)));
+    OK(weft_exchange_start(exchange, weft_window_base(window)));
+    OK(weft_load_plan(getenv("NEXT_PLAN")));
+    OK(weft_exchange_wait(exchange, weft_window_base(window)));
     sum_doubles(2);
     uint64_t after_ns = time_shuffle();
     if (me == 0)
@@ -153,12 +143,12 @@ static void sparse_window(void)
     struct rusage before, after;
 
     getrusage(RUSAGE_SELF, &before);
-    must(weft_window_alloc(bytes, &huge));
-    must(weft_put(weft_at(huge, next, bytes - 1), "x", 1));
-    must(weft_barrier(weft_world()));
-    expect(((char *)weft_window_base(huge))[bytes - 1] == 'x', "the last byte");
+    OK(weft_window_alloc(bytes, &huge));
+    OK(weft_put(weft_at(huge, next, bytes - 1), "x", 1));
+    OK(weft_barrier(weft_world()));
+    CHECK(((char *)weft_window_base(huge))[bytes - 1] == 'x');
     getrusage(RUSAGE_SELF, &after);
-    expect(after.ru_maxrss - before.ru_maxrss < 16 << 10, "under 16 MB of new memory");
+    CHECK(after.ru_maxrss - before.ru_maxrss < 16 << 10);
 }
 
 /* Each size splits into parts in its own way, and longer messages take other radices. */
@@ -170,55 +160,41 @@ static void every_team_size(void)
         members[node] = node;
     for (uint32_t size = me + 1; size <= nodes; size++) {
         struct weft_team *team;
-        must(weft_team_create(members, size, &team));
+        OK(weft_team_create(members, size, &team));
         for (size_t count = 1; count <= 32; count += 31) {
             uint64_t bits[32] = {0};
             bits[count - 1] = UINT64_C(1) << me;
-            must(weft_allreduce(team, bits, bits, count, WEFT_UINT64, WEFT_SUM));
-            expect(bits[count - 1] == UINT64_MAX >> (64 - size), "each member's bit, once");
+            OK(weft_allreduce(team, bits, bits, count, WEFT_UINT64, WEFT_SUM));
+            CHECK(bits[count - 1] == UINT64_MAX >> (64 - size));
         }
-        must(weft_team_free(team));
+        OK(weft_team_free(team));
     }
     free(members);
 }
 
 int main(int argc, char **argv)
 {
-#define SCENARIO(function)                                                                         \
-    {                                                                                              \
-#function, function                                                                        \
-    }
-    static const struct {
-        const char *name;
-        void (*run)(void);
-    } scenarios[] = {
-        SCENARIO(stray_put),
-        SCENARIO(abort_during_a_barrier),
-        SCENARIO(hang),
-        SCENARIO(different_collectives),
-        SCENARIO(known_traffic),
-        SCENARIO(ring_solver),
-        SCENARIO(phases),
-        SCENARIO(sparse_window),
-        SCENARIO(every_team_size),
-        SCENARIO(budget),
-        SCENARIO(collective_speed),
-        SCENARIO(bounce_speed),
+    static const struct program_case cases[] = {
+        {"stray_put", stray_put},
+        {"abort_during_a_barrier", abort_during_a_barrier},
+        {"hang", hang},
+        {"different_collectives", different_collectives},
+        {"different_long_collectives", different_long_collectives},
+        {"known_traffic", known_traffic},
+        {"ring_solver", ring_solver},
+        {"phases", phases},
+        {"sparse_window", sparse_window},
+        {"every_team_size", every_team_size},
+        {"budget", budget},
+        {0},
     };
 
-    for (size_t i = 0; argc > 1 && i < COUNT_OF(scenarios); i++) {
-        if (strcmp(argv[1], scenarios[i].name) != 0)
-            continue;
-        argument = argv[2];
-        must(weft_init());
-        me = weft_node();
-        nodes = weft_nodes();
-        next = (me + 1) % nodes;
-        must(weft_window_alloc(WINDOW_BYTES, &window));
-        scenarios[i].run();
-        must(weft_finalize());
-        return 0;
-    }
-    fprintf(stderr, "usage: %s SCENARIO [ARGUMENT]\n", argv[0]);
-    return 2;
+    OK(weft_init());
+    me = weft_node();
+    nodes = weft_nodes();
+    next = (me + 1) % nodes;
+    OK(weft_window_alloc(WINDOW_BYTES, &window));
+    run_cases(cases, argc, argv);
+    OK(weft_finalize());
+    return 0;
 }

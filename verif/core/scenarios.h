@@ -2,21 +2,19 @@
 #ifndef WEFT_VERIF_SCENARIOS_H
 #define WEFT_VERIF_SCENARIOS_H
 
-#include "weft.h"
+#include "verif/support/program.h"
+
+#define OK(call) CHECK((call) == 0)
 
 enum { WINDOW_BYTES = 2 << 20 };
 extern struct weft_window *window;
 extern uint32_t me, nodes, next;
 
-/* Ends the job with the last error, if the status is a failure. */
-void must(int status);
 /* Each node sends this many bytes to each of the next `neighbours` nodes. */
 struct weft_exchange *make_shift(uint32_t neighbours, size_t bytes);
 void run_round(struct weft_exchange *exchange);
 void sum_doubles(size_t count);
 
 void budget(void);
-void collective_speed(void);
-void bounce_speed(void);
 
 #endif

@@ -1,87 +1,275 @@
-/* Times the core's own algorithms in virtual time, and prints JSON. */
-#include "scenarios.h"
+/* speed CALL:BYTES[:MEMORY]...
+ * Times single calls of weft.h on an idle fabric, and prints a JSON row for each. A time runs from
+ * a common start to the last node's return, so it needs the simulator's one clock. */
+#include "util/macros.h"
+#include "verif/support/program.h"
+#include "weft_spec.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 
-enum { ROUNDS = 8, LONG_BYTES = 1 << 20 };
+enum {
+    /* The window has a target, a source and a destination of this size, after the signal's word. */
+    AREA_BYTES = 8 << 20,
+    FIRST_AREA = 4096,
+    /* Buffers are not aligned, except as their elements need. */
+    REMOTE_SKEW = 3,
+    LOCAL_SKEW = 8,
+    STREAM_PUTS = 100,
+    MOST_NEIGHBOURS = 4,
+    /* A shorter call is timed twice, since a timer interrupt may fall in one. */
+    NOISY_NS = 100000,
+};
 
-static uint64_t start_clock(void)
+struct trial {
+    size_t bytes;
+    char *source, *destination;
+};
+
+/* No algorithm can beat this many trips through the fabric, plus these bytes over one link. */
+struct bound {
+    uint32_t trips;
+    size_t bytes;
+};
+
+static struct weft_window *window;
+static struct weft_team *team;
+static struct weft_exchange *exchange;
+static uint32_t me, nodes;
+
+static struct weft_address target(void)
 {
-    must(weft_barrier(weft_world()));
-    return weft_time_ns();
+    return weft_at(window, nodes - 1, FIRST_AREA + REMOTE_SKEW);
 }
 
-static uint64_t ns_per_round(uint64_t start_ns)
+static struct bound put(struct trial trial)
 {
-    return (weft_time_ns() - start_ns) / ROUNDS;
+    if (me == 0)
+        CHECK(weft_put(target(), trial.source, trial.bytes) == 0 && weft_quiet() == 0);
+    return (struct bound){2, trial.bytes};
 }
 
-static uint64_t time_sums(size_t count)
+static struct bound stream(struct trial trial)
 {
-    uint64_t start_ns = start_clock();
-
-    for (int round = 0; round < ROUNDS; round++)
-        sum_doubles(count);
-    return ns_per_round(start_ns);
+    for (uint32_t i = 0; me == 0 && i < STREAM_PUTS; i++)
+        CHECK(weft_put(target(), trial.source, trial.bytes) == 0);
+    CHECK(weft_quiet() == 0);
+    return (struct bound){2, STREAM_PUTS * trial.bytes};
 }
 
-/* A solver's iteration: five sums and a halo, in one call or in overlapping halves. */
-static uint64_t time_iterations(struct weft_exchange *exchange, bool one_call)
+static struct bound put_signal(struct trial trial)
 {
-    void *halo = weft_window_base(window);
-    double sums[5] = {0};
-    uint64_t start_ns = start_clock();
-
-    for (int round = 0; round < ROUNDS; round++) {
-        if (one_call) {
-            must(weft_exchange_allreduce(exchange, halo, halo, sums, 5, WEFT_DOUBLE, WEFT_SUM));
-            continue;
-        }
-        must(weft_allreduce_start(weft_world(), sums, sums, 5, WEFT_DOUBLE, WEFT_SUM));
-        must(weft_exchange_start(exchange, halo));
-        must(weft_allreduce_wait(weft_world()));
-        must(weft_exchange_wait(exchange, halo));
-    }
-    return ns_per_round(start_ns);
-}
-
-void collective_speed(void)
-{
-    struct weft_exchange *exchange = make_shift(nodes > 8 ? 4 : 1, 64);
-    uint64_t sync_ns = time_sums(0), allreduce_ns = time_sums(3);
-    uint64_t halves_ns = time_iterations(exchange, false);
-    uint64_t one_call_ns = time_iterations(exchange, true);
+    static uint64_t round;
+    struct weft_signal signal = {window, 0, WEFT_SIGNAL_SET, ++round};
 
     if (me == 0)
-        printf("{\"latency_ns\": %u, \"gap_ns\": %u, \"sync_ns\": %" PRIu64
-               ", \"allreduce_ns\": %" PRIu64 ", \"halves_ns\": %" PRIu64
-               ", \"one_call_ns\": %" PRIu64 "}\n",
-               weft_info()->latency_ns, weft_info()->gap_ns, sync_ns, allreduce_ns, halves_ns,
-               one_call_ns);
+        CHECK(weft_put_signal_nb(NULL, target(), trial.source, trial.bytes, signal) == 0);
+    if (me == nodes - 1)
+        CHECK(weft_wait_word(weft_window_base(window), WEFT_EQ, round) == 0);
+    return (struct bound){1, trial.bytes};
 }
 
-static uint64_t bytes_per_us(void *buffer, bool gets)
+static struct bound get(struct trial trial)
 {
-    struct weft_address there = weft_at(window, next, 0);
+    if (me == 0)
+        CHECK(weft_get(trial.destination, target(), trial.bytes) == 0);
+    return (struct bound){2, trial.bytes};
+}
+
+static struct bound fetch_add(struct trial trial)
+{
+    struct weft_address word = weft_at(window, nodes - 1, FIRST_AREA);
+
+    if (me == 0)
+        CHECK(weft_atomic(word, trial.bytes, WEFT_ATOMIC_ADD, 1, 0, trial.destination) == 0);
+    return (struct bound){2, trial.bytes};
+}
+
+static struct bound barrier(struct trial trial)
+{
+    (void)trial;
+    CHECK(weft_barrier(team) == 0);
+    return (struct bound){1, 0};
+}
+
+/* The bound is that of a fabric that does not add: a node sends and receives each other's share. */
+static struct bound allreduce(struct trial trial)
+{
+    CHECK(weft_allreduce(team, trial.destination, trial.source, trial.bytes / sizeof(double),
+                         WEFT_DOUBLE, WEFT_SUM) == 0);
+    return (struct bound){1, 2 * trial.bytes * (nodes - 1) / nodes};
+}
+
+static struct bound broadcast(struct trial trial)
+{
+    CHECK(weft_broadcast(team, trial.destination, trial.bytes, 0) == 0);
+    return (struct bound){1, trial.bytes};
+}
+
+static struct bound allgather(struct trial trial)
+{
+    CHECK(trial.bytes * nodes < AREA_BYTES);
+    CHECK(weft_allgather(team, trial.destination, trial.source, trial.bytes) == 0);
+    return (struct bound){1, trial.bytes * (nodes - 1)};
+}
+
+static struct bound alltoall(struct trial trial)
+{
+    CHECK(trial.bytes * nodes < AREA_BYTES);
+    CHECK(weft_alltoall(team, trial.destination, trial.source, trial.bytes) == 0);
+    return (struct bound){1, trial.bytes * (nodes - 1)};
+}
+
+static uint32_t neighbours(void)
+{
+    return MIN(nodes - 1, MOST_NEIGHBOURS);
+}
+
+static struct bound exchange_create(struct trial trial)
+{
+    struct weft_message sends[MOST_NEIGHBOURS], receives[MOST_NEIGHBOURS];
+
+    for (uint32_t i = 0; i < neighbours(); i++) {
+        sends[i] = (struct weft_message){(me + 1 + i) % nodes, 0, trial.bytes};
+        receives[i] = (struct weft_message){(me + nodes - 1 - i) % nodes, 0, trial.bytes};
+    }
+    CHECK(weft_exchange_create(sends, neighbours(), receives, neighbours(), &exchange) == 0);
+    return (struct bound){1, 0};
+}
+
+static struct bound exchange_round(struct trial trial)
+{
+    CHECK(weft_exchange_start(exchange, trial.source) == 0);
+    CHECK(weft_exchange_wait(exchange, trial.destination) == 0);
+    return (struct bound){1, trial.bytes * neighbours()};
+}
+
+/* Later collectives run on the newest team. */
+static struct bound team_create(struct trial trial)
+{
+    uint32_t members[WEFT_MAX_NODES];
+
+    (void)trial;
+    for (uint32_t node = 0; node < nodes; node++)
+        members[node] = node;
+    CHECK(weft_team_create(members, nodes, &team) == 0);
+    return (struct bound){1, 0};
+}
+
+static struct bound window_alloc(struct trial trial)
+{
+    struct weft_window *another;
+
+    CHECK(weft_window_alloc(trial.bytes, &another) == 0);
+    return (struct bound){1, 0};
+}
+
+static const struct call {
+    const char *name;
+    struct bound (*run)(struct trial trial);
+    struct bound (*prepare)(struct trial trial); /* or NULL */
+} calls[] = {
+    {"put", put, NULL},
+    {"stream", stream, NULL},
+    {"put_signal", put_signal, NULL},
+    {"get", get, NULL},
+    {"fetch_add", fetch_add, NULL},
+    {"barrier", barrier, NULL},
+    {"allreduce", allreduce, NULL},
+    {"broadcast", broadcast, NULL},
+    {"allgather", allgather, NULL},
+    {"alltoall", alltoall, NULL},
+    {"exchange", exchange_round, exchange_create},
+    {"exchange_create", exchange_create, NULL},
+    {"team_create", team_create, NULL},
+    {"window_alloc", window_alloc, NULL},
+};
+
+static const struct call *find_call(const char *name)
+{
+    const struct call *call = calls;
+
+    while (strcmp(call->name, name) != 0)
+        CHECK(++call < calls + COUNT_OF(calls));
+    return call;
+}
+
+/* Memory outside a window is all alike to the core, whether it is the heap, the stack or static. */
+static struct trial lay_out(size_t bytes, const char *memory)
+{
+    static char outside[2 * AREA_BYTES];
+    char *areas = outside;
+
+    CHECK(bytes + LOCAL_SKEW <= AREA_BYTES);
+    if (strcmp(memory, "window") == 0)
+        areas = (char *)weft_window_base(window) + FIRST_AREA + AREA_BYTES;
+    else
+        CHECK(strcmp(memory, "outside") == 0);
+    return (struct trial){bytes, areas + LOCAL_SKEW, areas + AREA_BYTES + LOCAL_SKEW};
+}
+
+static uint64_t time_once(const struct call *call, struct trial trial, struct bound *bound)
+{
+    uint64_t all_ns[WEFT_MAX_NODES], longest_ns = 0;
+
+    CHECK(weft_quiet() == 0 && weft_setup_allgather(NULL, NULL, 0) == 0);
     uint64_t start_ns = weft_time_ns();
+    *bound = call->run(trial);
+    uint64_t own_ns = weft_time_ns() - start_ns;
 
-    must(gets ? weft_get(buffer, there, LONG_BYTES) : weft_put(there, buffer, LONG_BYTES));
-    must(weft_quiet());
-    return LONG_BYTES * UINT64_C(1000) / (weft_time_ns() - start_ns);
+    CHECK(weft_setup_allgather(all_ns, &own_ns, sizeof own_ns) == 0);
+    for (uint32_t node = 0; node < nodes; node++)
+        longest_ns = MAX(longest_ns, all_ns[node]);
+    return longest_ns;
 }
 
-void bounce_speed(void)
+static void print_row(const char *call, size_t bytes, const char *memory, uint64_t time_ns,
+                      struct bound bound)
 {
-    if (me != 0)
-        return;
-    void *outside = calloc(1, LONG_BYTES);
-    uint64_t direct = bytes_per_us(weft_window_base(window), false);
-    uint64_t put = bytes_per_us(outside, false), get = bytes_per_us(outside, true);
+    const struct weft_info *info = weft_info();
+    uint64_t bound_ns =
+        (uint64_t)bound.trips * info->latency_ns + bound.bytes * 1000 / info->bytes_per_us;
 
-    printf("{\"direct_bytes_per_us\": %" PRIu64 ", \"put_bytes_per_us\": %" PRIu64
-           ", \"get_bytes_per_us\": %" PRIu64 "}\n",
-           direct, put, get);
-    free(outside);
+    if (me == 0)
+        printf("{\"call\": \"%s\", \"bytes\": %zu, \"memory\": \"%s\", \"fabric\": \"%s\", "
+               "\"nodes\": %u, \"ns\": %" PRIu64 ", \"bound_ns\": %" PRIu64 "}\n",
+               call, bytes, memory, info->fabric, nodes, time_ns, bound_ns);
+}
+
+static void measure(char *request)
+{
+    const struct call *call = find_call(strsep(&request, ":"));
+    size_t bytes = request ? strtoul(strsep(&request, ":"), NULL, 10) : 0;
+    const char *memory = request ? request : "outside";
+    struct trial trial = lay_out(bytes, memory);
+    struct bound bound;
+
+    if (call->prepare)
+        call->prepare(trial);
+    uint64_t time_ns = time_once(call, trial, &bound);
+    if (time_ns < NOISY_NS) {
+        uint64_t again_ns = time_once(call, trial, &bound);
+        time_ns = MIN(time_ns, again_ns);
+    }
+    if (call->prepare)
+        CHECK(weft_exchange_free(exchange) == 0);
+    print_row(call->name, bytes, memory, time_ns, bound);
+}
+
+int main(int argc, char **argv)
+{
+    CHECK(weft_init() == 0);
+    uint64_t init_ns = weft_time_ns();
+
+    me = weft_node();
+    nodes = weft_nodes();
+    team = weft_world();
+    CHECK(weft_window_alloc(FIRST_AREA + 3 * AREA_BYTES, &window) == 0);
+    for (int i = 1; i < argc; i++) {
+        if (strcmp(argv[i], "init") == 0)
+            print_row("init", 0, "outside", init_ns, (struct bound){1, 0});
+        else
+            measure(argv[i]);
+    }
+    return weft_finalize() != 0;
 }

@@ -8,6 +8,11 @@ scenario() {
     expect_status "$1" weft run "${@:3}" -- "$BUILD/verif/core/scenarios" "$2"
 }
 
+# timed NODES FABRIC CALL:BYTES...
+timed() {
+    expect_status 0 weft run -n "$1" --fabric "$2" -- "$BUILD/verif/core/speed" "${@:3}"
+}
+
 test_the_example_runs() {
     expect_status 0 weft run -n 4 -- "$BUILD/examples/ring"
     expect_in out '^40 hops on sim, [0-9]+ ns each; the counters add up to 154$'
@@ -32,7 +37,9 @@ test_a_hang_names_each_call_and_what_it_waits_for() {
 test_different_collectives_are_named() {
     for collectives in auto software; do
         WEFT_COLLECTIVES=$collectives scenario 1 different_collectives -n 3
-        expect_in err 'weft_barrier.*weft_allreduce|weft_allreduce.*weft_barrier'
+        expect_in err 'is in weft_barrier, .* in weft_allreduce|is in weft_allreduce, .* in weft_barrier'
+        WEFT_COLLECTIVES=$collectives scenario 1 different_long_collectives -n 3
+        expect_in err 'is in weft_sync, .* in weft_broadcast|is in weft_broadcast, .* in weft_sync'
     done
 }
 
@@ -63,14 +70,29 @@ test_software_collectives_wait_for_no_acknowledgement() {
 }
 
 test_bounced_transfers_reach_nine_tenths_of_link_rate() {
-    scenario 0 bounce_speed -n 2
-    expect_json '[.put_bytes_per_us, .get_bytes_per_us] | min >= 0.9 * 1250'
+    timed 2 sim put:1048576 get:1048576
+    expect_json '.bytes * 1000 / .ns >= 0.9 * 1250'
 }
 
-# Radix 2 would take four latencies, and one level fourteen gaps more than one.
+# Radix 2 would take four latencies of 990 ns, and one level fourteen gaps of 183 more than one.
 test_the_radix_suits_the_fabric() {
-    scenario 0 collective_speed -n 16 --fabric ib-model --ports 16
-    expect_json '.allreduce_ns < 1.05 * (2 * .latency_ns + 4 * .gap_ns)'
+    expect_status 0 weft run -n 16 --fabric ib-model --ports 16 -- "$BUILD/verif/core/speed" allreduce:24
+    expect_json '.ns < 1.05 * (2 * 990 + 4 * 183)'
+}
+
+test_long_collectives_keep_the_links_busy() {
+    timed 7 sim allreduce:100000 broadcast:200001 allgather:9001 alltoall:500
+    expect_json '.ns < 1.6 * .bound_ns'
+}
+
+test_a_reduction_of_a_few_dozen_values_does_not_queue_at_the_combiner() {
+    timed 7 sim allreduce:200
+    expect_json '.ns < 2.5 * .bound_ns'
+}
+
+test_an_exchange_goes_inline_while_that_is_quicker() {
+    timed 2 sim exchange:1500
+    expect_json '.ns < 1.3 * .bound_ns'
 }
 
 test_software_reductions_work_for_every_team_size() {
@@ -96,15 +118,14 @@ test_a_solver_runs_on_a_plan_pruned_to_its_halo() {
 }
 
 test_a_plan_loaded_between_phases_takes_effect() {
-    local phases=("$BUILD/verif/core/scenarios" phases)
     printf '%s %s 32768\n' 1 2 2 4 3 6 4 1 5 3 6 5 >"$scratch/shuffle.txt"
     weft plan "$scratch/shuffle.txt" -n 8 --ports 4 --routing oblivious -o "$scratch/first.json"
     weft plan "$scratch/shuffle.txt" -n 8 --topology "$scratch/first.json" -o "$scratch/second.json"
     weft plan "$scratch/shuffle.txt" -n 8 -o "$scratch/recabled.json"
 
-    expect_status 0 weft run -n 8 --plan "$scratch/first.json" -- "${phases[@]}" "$scratch/second.json"
+    NEXT_PLAN=$scratch/second.json scenario 0 phases -n 8 --plan "$scratch/first.json"
     expect_json '.after_ns < 0.6 * .before_ns'
-    expect_status 1 weft run -n 8 --plan "$scratch/first.json" -- "${phases[@]}" "$scratch/recabled.json"
+    NEXT_PLAN=$scratch/recabled.json scenario 1 phases -n 8 --plan "$scratch/first.json"
     expect_in err 'the new plan has 8 nodes on 1 switch'
 }
 

@@ -8,7 +8,7 @@ enum { ROUNDS = 50, STREAM = 2000, LONG_BYTES = 1 << 20, LONG_STREAM = 4, FLAG =
 
 static double now_ns(const struct job *job)
 {
-    return (double)job->transport->bus->ops->now_ns(job->transport->bus);
+    return (double)weft_transport_now_ns(job->transport);
 }
 
 /* Half of a round trip, in which each side watches the last word of the other's write. */

@@ -18,20 +18,17 @@ void job_open(struct job *job)
     job->node = job->boot->node;
     job->nodes = job->boot->nodes;
 
-    struct weft_bus *bus = job->transport->bus;
     size_t bytes = (size_t)2 * JOB_HALF_BYTES;
-    job_check(bus->ops->alloc(bus, bytes, (void **)&job->words));
+    job_check(weft_transport_alloc(job->transport, bytes, (void **)&job->words));
     job_check(
         job->transport->ops->window_open(job->transport, JOB_WINDOW, job->words, bytes, true));
 }
 
 void job_close(struct job *job)
 {
-    struct weft_bus *bus = job->transport->bus;
-
     job_barrier(job);
     job->transport->ops->window_close(job->transport, JOB_WINDOW);
-    bus->ops->free(bus, job->words, (size_t)2 * JOB_HALF_BYTES);
+    weft_transport_free(job->transport, job->words, (size_t)2 * JOB_HALF_BYTES);
     job->transport->ops->close(job->transport);
     job->boot->ops->close(job->boot);
 }

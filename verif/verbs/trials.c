@@ -161,9 +161,9 @@ static void looped_atomics_lose_no_update(struct job *job)
         EXPECT(fetch(job, 8, WEFT_ATOMIC_XOR, bit) & bit, round % 2 ? bit : 0);
 }
 
-#define TRIAL(name)                                                                                \
+#define TRIAL(function)                                                                            \
     {                                                                                              \
-#name, name                                                                                \
+        .name = #function, .run = (function)                                                       \
     }
 
 static void run_trials(struct job *job)

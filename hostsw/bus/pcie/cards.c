@@ -1,5 +1,6 @@
 #include "bus/pcie/cards.h"
 #include "util/error.h"
+#include "util/memory.h"
 #include "weft_spec.h"
 
 #include <errno.h>
@@ -73,7 +74,16 @@ static int scan(struct weft_card *cards)
     return result;
 }
 
-/* Moves the listed cards to the front. An address may leave out its domain, as lspci does. */
+/* An address may leave out its domain, as lspci does. */
+static bool is_named(const struct weft_card *card, const char *name, size_t length)
+{
+    const char *short_address = strchr(card->address, ':') + 1;
+    const char *address = length == strlen(short_address) ? short_address : card->address;
+
+    return length == strlen(address) && strncasecmp(name, address, length) == 0;
+}
+
+/* Moves the listed cards to the front. */
 static int select_cards(const char *list, struct weft_card *cards, int count)
 {
     int chosen = 0;
@@ -81,9 +91,9 @@ static int select_cards(const char *list, struct weft_card *cards, int count)
     for (const char *name = list; *name; name += *name == ',') {
         size_t length = strcspn(name, ",");
         int i = chosen;
-        while (i < count && strncmp(name, cards[i].address + (length == 7 ? 5 : 0), length) != 0)
+        while (i < count && !is_named(&cards[i], name, length))
             i++;
-        if (i == count || (length != 7 && length != strlen(cards[i].address)))
+        if (i == count)
             return weft_fail(ENODEV,
                              "WEFT_CARDS names '%.*s', which is no Weft card or is there "
                              "twice; `lspci -d %04x:%04x` lists them",
@@ -110,7 +120,7 @@ static int local_rank(struct weft_boot *boot)
     char mine[HOST_NAME_MAX + 1] = "", (*all)[sizeof mine] = calloc(boot->nodes, sizeof mine);
 
     if (!all)
-        return weft_fail(ENOMEM, "out of memory");
+        return weft_out_of_memory();
     gethostname(mine, sizeof mine - 1);
     int rank = boot->ops->allgather(boot, mine, all, sizeof mine);
     for (uint32_t node = 0; rank >= 0 && node < boot->node; node++)

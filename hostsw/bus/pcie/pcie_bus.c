@@ -5,6 +5,7 @@
 #include "bus/pcie/vfio.h"
 #include "util/error.h"
 #include "util/macros.h"
+#include "util/memory.h"
 #include "weft_spec.h"
 
 #include <errno.h>
@@ -117,7 +118,7 @@ static int map(struct weft_bus *bus, void *memory, size_t bytes, bool writable, 
         return error;
     pcie->is_master = true;
 
-    bytes = roundup(bytes, (size_t)getpagesize());
+    bytes = weft_whole_pages(bytes);
     *address = free_address(pcie, memory, bytes);
     error = weft_vfio_map_dma(&pcie->vfio, memory, bytes, writable, *address);
     if (!error)
@@ -150,32 +151,42 @@ static void close_bus(struct weft_bus *bus)
     free(pcie);
 }
 
+/* Gives the offset of the PCI Express capability in the configuration space. */
+static int find_express(struct pcie_bus *pcie, uint32_t *offset)
+{
+    uint16_t header = 0;
+    int error = weft_vfio_read_config(&pcie->vfio, PCI_CAPABILITY_LIST, &header);
+
+    *offset = header & 0xfc;
+    for (uint32_t hops = 0; !error && *offset && hops < MOST_CAPABILITIES; hops++) {
+        error = weft_vfio_read_config(&pcie->vfio, *offset, &header);
+        if (!error && (header & 0xff) == PCI_CAP_ID_EXP)
+            return 0;
+        *offset = header >> 8 & 0xfc;
+    }
+    if (error)
+        return error;
+    return weft_fail(ENODEV,
+                     "card %s shows no PCI Express capability, so it may have left the bus; "
+                     "after loading a bitstream, reboot",
+                     pcie->card.address);
+}
+
 /* The NIC's reads need tags past 31, and are up to 256 bytes long. */
 static int allow_reads(struct pcie_bus *pcie)
 {
-    uint16_t header = 0, control;
-    int error = weft_vfio_read_config(&pcie->vfio, PCI_CAPABILITY_LIST, &header);
-    uint32_t at = header & 0xfc;
+    uint32_t express;
+    uint16_t control;
 
-    for (uint32_t hops = 0; !error && at && hops < MOST_CAPABILITIES; hops++) {
-        if ((error = weft_vfio_read_config(&pcie->vfio, at, &header)))
-            break;
-        if ((header & 0xff) != PCI_CAP_ID_EXP) {
-            at = header >> 8 & 0xfc;
-            continue;
-        }
-        if ((error = weft_vfio_read_config(&pcie->vfio, at + PCI_EXP_DEVCTL, &control)))
-            break;
-        if ((control & PCI_EXP_DEVCTL_READRQ) < PCI_EXP_DEVCTL_READRQ_256B)
-            control |= PCI_EXP_DEVCTL_READRQ_256B;
-        return weft_vfio_write_config(&pcie->vfio, at + PCI_EXP_DEVCTL,
-                                      control | PCI_EXP_DEVCTL_EXT_TAG);
-    }
-    return error ? error
-                 : weft_fail(ENODEV,
-                             "card %s shows no PCI Express capability, so it may have left "
-                             "the bus; after loading a bitstream, reboot",
-                             pcie->card.address);
+    int error = find_express(pcie, &express);
+    if (!error)
+        error = weft_vfio_read_config(&pcie->vfio, express + PCI_EXP_DEVCTL, &control);
+    if (error)
+        return error;
+    if ((control & PCI_EXP_DEVCTL_READRQ) < PCI_EXP_DEVCTL_READRQ_256B)
+        control |= PCI_EXP_DEVCTL_READRQ_256B;
+    return weft_vfio_write_config(&pcie->vfio, express + PCI_EXP_DEVCTL,
+                                  control | PCI_EXP_DEVCTL_EXT_TAG);
 }
 
 /* VFIO maps BARs uncached. sysfs offers write-combining to whoever may open the file, unless the
@@ -204,6 +215,22 @@ static int map_aperture(struct pcie_bus *pcie)
     return error;
 }
 
+static int open_card(struct pcie_bus *pcie)
+{
+    void *registers = NULL;
+
+    int error = weft_vfio_open(pcie->card.address, &pcie->vfio);
+    if (!error)
+        error = allow_reads(pcie);
+    if (!error)
+        error = set_command_bits(pcie, PCI_COMMAND_MEMORY);
+    if (!error)
+        error =
+            weft_vfio_map_bar(&pcie->vfio, WEFT_REGISTER_BAR, WEFT_REGISTER_BAR_BYTES, &registers);
+    pcie->registers = registers;
+    return error ? error : map_aperture(pcie);
+}
+
 int weft_pcie_bus_open(struct weft_boot *boot, struct weft_bus **bus)
 {
     static const struct weft_bus_ops ops = {
@@ -220,27 +247,21 @@ int weft_pcie_bus_open(struct weft_boot *boot, struct weft_bus **bus)
         .close = close_bus,
     };
     struct weft_card card;
-    void *registers = NULL;
     int error = weft_cards_choose(boot, &card);
 
     if (error)
         return error;
     struct pcie_bus *pcie = malloc(sizeof *pcie);
     if (!pcie)
-        return weft_fail(ENOMEM, "out of memory");
+        return weft_out_of_memory();
     *pcie = (struct pcie_bus){.bus = {.ops = &ops,
                                       .crossing_ns = CROSSING_NS,
                                       .fails_silently = true,
                                       .emulated = card.emulated},
                               .card = card};
 
-    error = weft_vfio_open(pcie->card.address, &pcie->vfio);
-    if (!error && !(error = allow_reads(pcie)) &&
-        !(error = set_command_bits(pcie, PCI_COMMAND_MEMORY)))
-        error =
-            weft_vfio_map_bar(&pcie->vfio, WEFT_REGISTER_BAR, WEFT_REGISTER_BAR_BYTES, &registers);
-    pcie->registers = registers;
-    if (error || (error = map_aperture(pcie))) {
+    error = open_card(pcie);
+    if (error) {
         close_bus(&pcie->bus);
         return error;
     }

@@ -1,5 +1,6 @@
 #include "bus/pcie/vfio.h"
 #include "util/error.h"
+#include "util/macros.h"
 
 #include <endian.h>
 #include <errno.h>
@@ -99,7 +100,7 @@ void weft_vfio_close(struct weft_vfio *vfio)
 {
     const int files[] = {vfio->device, vfio->group, vfio->container};
 
-    for (size_t i = 0; i < sizeof files / sizeof *files; i++)
+    for (size_t i = 0; i < COUNT_OF(files); i++)
         if (files[i] >= 0)
             close(files[i]);
 }

@@ -3,6 +3,7 @@
 #include "bus/serial/thread.h"
 #include "util/error.h"
 #include "util/macros.h"
+#include "util/memory.h"
 #include "util/socket.h"
 #include "weft.h"
 
@@ -145,7 +146,7 @@ int weft_relay_open(const char *path, struct weft_relay **opened, struct weft_bo
     struct weft_relay *relay = calloc(1, sizeof *relay);
 
     if (!relay)
-        return weft_fail(ENOMEM, "out of memory");
+        return weft_out_of_memory();
     int error = weft_line_open(&relay->line, path, &board->self_test);
     if (error)
         goto free_relay;

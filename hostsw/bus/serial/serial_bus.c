@@ -6,6 +6,7 @@
 #include "bus/serial/thread.h"
 #include "bus/serial/verdict.h"
 #include "util/macros.h"
+#include "util/memory.h"
 #include "util/socket.h"
 
 #include <errno.h>
@@ -274,7 +275,7 @@ int weft_serial_bus_open(struct weft_boot *boot, struct weft_bus **bus)
     struct weft_board mine, all[WEFT_SERIAL_NODES];
 
     if (!serial)
-        return weft_boot_agree(boot, weft_fail(ENOMEM, "out of memory"));
+        return weft_boot_agree(boot, weft_out_of_memory());
     *serial = (struct serial_bus){
         .bus = {.ops = &ops, .crossing_ns = CROSSING_NS, .store_ns = STORE_NS},
         .node = boot->node,

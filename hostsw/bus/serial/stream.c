@@ -111,9 +111,8 @@ static size_t take_frame(struct weft_stream *stream, size_t bytes, const uint8_t
 
     /* After a rewind the board cuts its frames afresh, so one may be partly known. */
     int32_t known = -past(header.position, stream->received);
-    if (known < 0 && !stream->has_asked) {
+    if (known < 0 && !stream->has_asked)
         stream->owes_rewind = stream->has_asked = true;
-    }
     stream->answers += known == 0 && stream->received && stream->acked == stream->queued;
     if (known < 0 || (size_t)known >= bytes)
         return 0;

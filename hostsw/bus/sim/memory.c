@@ -2,6 +2,7 @@
 #include "bus/sim/session.h"
 #include "util/error.h"
 #include "util/macros.h"
+#include "util/memory.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -85,9 +86,9 @@ int weft_sim_alloc(struct weft_bus *bus, size_t bytes, void **memory)
 
     (void)bus;
     if (!block)
-        return weft_fail(ENOMEM, "out of memory");
+        return weft_out_of_memory();
     pthread_once(&once, watch_forks);
-    block->bytes = roundup(MAX(bytes, 1), (size_t)getpagesize());
+    block->bytes = weft_whole_pages(MAX(bytes, 1));
     lock_arena();
     bool placed = place_block(block);
     unlock_arena();
@@ -145,15 +146,14 @@ static int open_backing(struct sim_request *request, char *memory)
 
 int weft_sim_map(struct weft_bus *bus, void *memory, size_t bytes, bool writable, uint64_t *address)
 {
-    size_t page_bytes = (size_t)getpagesize();
     struct sim_request request = {.kind = SIM_MAP,
                                   .address = (uintptr_t)memory,
-                                  .bytes = roundup(bytes, page_bytes),
+                                  .bytes = weft_whole_pages(bytes),
                                   .writable = writable};
     struct sim_reply reply;
 
     (void)bus;
-    if (request.address % page_bytes || request.bytes == 0)
+    if (request.address % (size_t)getpagesize() || request.bytes == 0)
         return weft_fail(EINVAL, "the device takes whole pages, not %zu bytes at %p", bytes,
                          memory);
     int file = open_backing(&request, memory);

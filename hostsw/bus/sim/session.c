@@ -1,5 +1,6 @@
 #include "bus/sim/session.h"
 #include "util/error.h"
+#include "util/process.h"
 #include "util/random.h"
 #include "util/socket.h"
 
@@ -10,7 +11,6 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/single_threaded.h>
-#include <time.h>
 #include <unistd.h>
 
 static struct {
@@ -181,19 +181,11 @@ int weft_sim_meet(const char *call)
     return meet(SIM_MEET, call, NULL);
 }
 
-static uint64_t cpu_ns(void)
-{
-    struct timespec now;
-
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
-
 void weft_sim_charge_compute(void)
 {
     if (!thread.exit_cpu_ns || !weft_sim_is_attached())
         return;
-    uint64_t now_ns = cpu_ns();
+    uint64_t now_ns = weft_thread_cpu_ns();
     double used_ps = (double)(now_ns - thread.exit_cpu_ns) * SIM_PS_PER_NS;
     weft_sim_spend((uint64_t)(used_ps * session.shared->costs.compute_scale));
     thread.exit_cpu_ns = now_ns;
@@ -218,7 +210,7 @@ void weft_sim_enter(void)
 void weft_sim_exit(void)
 {
     if (weft_sim_is_attached() && session.shared->costs.compute_scale > 0)
-        thread.exit_cpu_ns = cpu_ns();
+        thread.exit_cpu_ns = weft_thread_cpu_ns();
 }
 
 static void leave_in_child(void)

@@ -2,6 +2,7 @@
 #include "transport/nic/group.h"
 #include "transport/nic/manage.h"
 #include "util/error.h"
+#include "util/memory.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -65,7 +66,7 @@ int weft_nic_group_open(struct weft_transport *transport, uint32_t group, const 
     struct weft_path start = weft_path_start(nic->plan->nodes[nic->boot->node]);
     struct weft_group_tree *trees = calloc(nic->plan->switch_count, sizeof *trees);
     struct weft_path *paths = calloc(nic->plan->switch_count, sizeof *paths);
-    int error = trees && paths ? 0 : weft_fail(ENOMEM, "out of memory");
+    int error = trees && paths ? 0 : weft_out_of_memory();
 
     if (!error) {
         weft_group_trees(nic->plan, nodes, count, trees);
@@ -133,4 +134,9 @@ int weft_nic_combine_wait(struct weft_transport *transport, uint32_t group, uint
     if (!error && count)
         memcpy(values, nic->memory->replies[tag_of(group)], count * sizeof *values);
     return error;
+}
+
+bool weft_nic_combine_ready(struct weft_transport *transport, uint32_t group)
+{
+    return weft_nic_is_complete(transport, tag_of(group));
 }

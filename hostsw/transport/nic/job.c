@@ -4,6 +4,7 @@
 #include "transport/nic/nic.h"
 #include "transport/nic/survey.h"
 #include "util/error.h"
+#include "util/memory.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -81,6 +82,7 @@ static int load_plan(struct weft_transport *transport, const char *path)
     }
     drop_plan(nic);
     nic->plan = plan;
+    transport->pruned = plan->pruned;
     weft_nic_write_routes(nic);
     /* Nobody may send by the new routes while another node would still answer by the old. */
     return weft_boot_barrier(boot);
@@ -117,6 +119,7 @@ static const struct weft_transport_ops nic_ops = {
     .can_combine = weft_nic_can_combine,
     .combine_start = weft_nic_combine_start,
     .combine_wait = weft_nic_combine_wait,
+    .combine_ready = weft_nic_combine_ready,
     .load_plan = load_plan,
     .close = close_nic,
 };
@@ -130,8 +133,11 @@ static struct weft_costs costs_on(const struct weft_bus *bus)
     return (struct weft_costs){
         .latency_ns = bus->store_ns + 2 * bus->crossing_ns + FABRIC_NS,
         .gap_ns = MAX(bus->store_ns, SHORT_PACKET_NS),
+        .crossing_ns = bus->crossing_ns,
+        .store_ns = bus->store_ns,
         .bytes_per_us = BYTES_PER_US,
         .inline_bytes = LINE_BYTES * MIN(MAX(lines, 1), MOST_INLINE_BYTES / LINE_BYTES),
+        .burst_bytes = WEFT_MAX_PAYLOAD_BYTES,
     };
 }
 
@@ -175,7 +181,9 @@ static int await_link(struct weft_nic *nic, bool planned)
 {
     int error = weft_nic_await_link(nic);
 
-    return !planned ? 0 : error ? error : check_cable(nic);
+    if (!planned)
+        return 0;
+    return error ? error : check_cable(nic);
 }
 
 /* The last job's DMA must have ended before this job maps memory, perhaps at the same addresses. */
@@ -185,8 +193,13 @@ static int prepare(struct weft_nic *nic, bool planned)
     void *memory;
 
     nic->plan = nic->first_plan;
-    if (error || (error = weft_nic_stop(nic)) || (error = await_link(nic, planned)) ||
-        (error = nic->bus->ops->alloc(nic->bus, sizeof *nic->memory, &memory)))
+    if (!error)
+        error = weft_nic_stop(nic);
+    if (!error)
+        error = await_link(nic, planned);
+    if (!error)
+        error = nic->bus->ops->alloc(nic->bus, sizeof *nic->memory, &memory);
+    if (error)
         return error;
     nic->memory = memory;
     return map(nic, memory, sizeof *nic->memory, true, &nic->memory_mapping);
@@ -220,7 +233,7 @@ static int open_nic(struct weft_boot *boot, struct weft_bus *bus, bool planned,
 
     if (!nic) {
         bus->ops->close(bus);
-        return weft_boot_agree(boot, weft_fail(ENOMEM, "out of memory"));
+        return weft_boot_agree(boot, weft_out_of_memory());
     }
     *nic = (struct weft_nic){
         .transport = {.ops = &nic_ops,
@@ -238,6 +251,7 @@ static int open_nic(struct weft_boot *boot, struct weft_bus *bus, bool planned,
     if (!error)
         error = choose_key(nic);
     if (!error) {
+        nic->transport.pruned = nic->plan->pruned;
         weft_nic_start(nic);
         error = weft_boot_barrier(boot);
     }

@@ -2,6 +2,7 @@
 #include "boot/agree.h"
 #include "transport/nic/manage.h"
 #include "util/error.h"
+#include "util/memory.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -12,8 +13,8 @@ struct walk {
     uint32_t silent;                   /* switches heard of that have not answered */
     uint32_t entered[WEFT_SWITCH_IDS]; /* the ports by which a path has reached each */
     uint32_t path_count;
-    struct weft_path
-        paths[WEFT_SWITCH_IDS << WEFT_PORT_BITS]; /* that work, one for each of those */
+    /* Paths that work, one for each of those ports. */
+    struct weft_path paths[WEFT_SWITCH_IDS << WEFT_PORT_BITS];
 };
 
 struct weft_end weft_far_end(struct weft_link_state link)
@@ -123,13 +124,16 @@ static int walk_fabric(struct weft_nic *nic, struct weft_survey *survey)
     int error = 0;
 
     if (!walk)
-        return weft_fail(ENOMEM, "out of memory");
+        return weft_out_of_memory();
     walk->nic = nic;
     walk->survey = survey;
     for (uint32_t node = 0; node < survey->card_count; node++)
         hear_of(walk, weft_far_end(survey->cards[node]));
-    if (first.kind == WEFT_END_SWITCH && !(error = try_path(walk, &path)) &&
-        !(error = explore(walk, false)))
+    if (first.kind == WEFT_END_SWITCH)
+        error = try_path(walk, &path);
+    if (!error)
+        error = explore(walk, false);
+    if (!error)
         error = explore(walk, true);
     free(walk);
     return error;

@@ -2,6 +2,7 @@
 #include "transport/verbs/adapter.h"
 #include "util/error.h"
 #include "util/macros.h"
+#include "util/memory.h"
 
 #include <errno.h>
 #include <netinet/in.h>
@@ -231,7 +232,10 @@ static int open_port(const struct candidate *port, int gid_index, struct weft_ad
         .pd = ibv_alloc_pd(context),
         .port = port->port,
         .port_number = port->port_number,
-        .costs = {TYPICAL_LATENCY_NS, TYPICAL_GAP_NS, link_bytes_per_us(&port->port), INLINE_BYTES},
+        .costs = {.latency_ns = TYPICAL_LATENCY_NS,
+                  .gap_ns = TYPICAL_GAP_NS,
+                  .bytes_per_us = link_bytes_per_us(&port->port),
+                  .inline_bytes = INLINE_BYTES},
         .probe_ns = PROBE_NS,
     };
     if (!adapter->pd) {
@@ -261,7 +265,7 @@ int weft_adapter_open(struct weft_adapter **adapter)
         return status;
     struct weft_adapter *opened = malloc(sizeof *opened);
     if (!opened)
-        return weft_fail(ENOMEM, "out of memory");
+        return weft_out_of_memory();
 
     struct ibv_device **devices = ibv_get_device_list(NULL);
     status = choose_port(devices, &wish, &best);

@@ -3,6 +3,7 @@
 #include "transport/verbs/state.h"
 #include "util/error.h"
 #include "util/macros.h"
+#include "util/memory.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -31,8 +32,10 @@ struct card {
     struct verbs_region control;
     struct weft_costs costs;
     uint32_t max_message_bytes, first_psn;
+    uint32_t first_qp_number;
     uint16_t lid;
     uint8_t roce, mtu, reads_in_flight, global, has_atomics;
+    uint8_t qps_in_a_row; /* the one for node n has the first number plus n */
 };
 
 static int remote_access(const struct weft_adapter *adapter)
@@ -85,7 +88,7 @@ static int create_queue_pair(struct verbs *verbs, uint32_t *inline_bytes, struct
     }
 }
 
-static int create_queues(struct verbs *verbs, struct card *card, uint32_t *qp_numbers)
+static int create_queues(struct verbs *verbs, struct card *card)
 {
     const struct weft_adapter *adapter = verbs->adapter;
     uint32_t nodes = verbs->boot->nodes;
@@ -100,12 +103,15 @@ static int create_queues(struct verbs *verbs, struct card *card, uint32_t *qp_nu
         int status = create_queue_pair(verbs, &card->costs.inline_bytes, &verbs->peers[node].qp);
         if (status)
             return status;
-        qp_numbers[node] = verbs->peers[node].qp->qp_num;
     }
+    card->first_qp_number = verbs->peers[0].qp->qp_num;
+    card->qps_in_a_row = true;
+    for (uint32_t node = 0; node < nodes; node++)
+        card->qps_in_a_row &= verbs->peers[node].qp->qp_num == card->first_qp_number + node;
     return 0;
 }
 
-static int prepare(struct verbs *verbs, struct card *card, uint32_t *qp_numbers)
+static int prepare(struct verbs *verbs, struct card *card)
 {
     const struct weft_adapter *adapter = verbs->adapter;
     const struct ibv_device_attr *device = &adapter->device;
@@ -114,6 +120,8 @@ static int prepare(struct verbs *verbs, struct card *card, uint32_t *qp_numbers)
     memset(card, 0, sizeof *card); /* its padding is sent too */
     card->gid = adapter->gid;
     card->costs = adapter->costs;
+    card->costs.crossing_ns = bus->crossing_ns;
+    card->costs.store_ns = bus->store_ns;
     card->max_message_bytes = adapter->port.max_msg_sz;
     /* Differs between jobs, so that a straggler of the last one is out of sequence. */
     card->first_psn = (uint32_t)getpid() * 2654435761U >> 8;
@@ -125,12 +133,12 @@ static int prepare(struct verbs *verbs, struct card *card, uint32_t *qp_numbers)
     card->global = adapter->global;
     card->has_atomics = device->atomic_cap != IBV_ATOMIC_NONE;
 
-    size_t bytes = roundup(sizeof *verbs->control, (size_t)getpagesize());
+    size_t bytes = weft_whole_pages(sizeof *verbs->control);
     int status = bus->ops->alloc(bus, bytes, (void **)&verbs->control);
     if (status == 0)
         status =
             verbs_register(verbs, verbs->control, bytes, true, &verbs->control_mr, &card->control);
-    return status ? status : create_queues(verbs, card, qp_numbers);
+    return status ? status : create_queues(verbs, card);
 }
 
 /* Every node must choose the same algorithms, so all go by the least able adapter. */
@@ -207,7 +215,7 @@ static int connect_all(struct verbs *verbs, const struct card *cards, const uint
                              "ports of one kind with WEFT_IB_DEVICE and WEFT_IB_PORT",
                              self, node);
         int code = bring_up(verbs->adapter, verbs->peers[node].qp, &cards[self], &cards[node],
-                            qp_numbers[(size_t)node * nodes + self]);
+                            qp_numbers[node]);
         if (code)
             return weft_fail(code,
                              "%s cannot connect to node %u (%s): check that the two ports reach "
@@ -217,31 +225,59 @@ static int connect_all(struct verbs *verbs, const struct card *cards, const uint
     return 0;
 }
 
+/* Collective. Each node gets every node's whole list, of which it needs one number. */
+static int gather_qp_numbers(struct verbs *verbs, uint32_t *qp_numbers)
+{
+    struct weft_boot *boot = verbs->boot;
+    uint32_t *lists = calloc((size_t)boot->nodes * boot->nodes, sizeof *lists);
+
+    if (!lists)
+        return weft_boot_agree(boot, weft_out_of_memory());
+    for (uint32_t node = 0; node < boot->nodes; node++)
+        qp_numbers[node] = verbs->peers[node].qp->qp_num;
+    int status = weft_boot_agree(boot, 0);
+    if (status == 0)
+        status = boot->ops->allgather(boot, qp_numbers, lists, boot->nodes * sizeof *lists);
+    for (uint32_t node = 0; status == 0 && node < boot->nodes; node++)
+        qp_numbers[node] = lists[(size_t)node * boot->nodes + boot->node];
+    free(lists);
+    return status;
+}
+
+/* Collective. Finds each node's queue pair for this one. Gathering moves the cube of the job's size
+ * in all, so it is left for adapters that do not number their queue pairs in a row. */
+static int find_qp_numbers(struct verbs *verbs, const struct card *cards, uint32_t *qp_numbers)
+{
+    for (uint32_t node = 0; node < verbs->boot->nodes; node++) {
+        if (!cards[node].qps_in_a_row)
+            return gather_qp_numbers(verbs, qp_numbers);
+        qp_numbers[node] = cards[node].first_qp_number + verbs->boot->node;
+    }
+    return 0;
+}
+
 int verbs_connect(struct verbs *verbs)
 {
     struct weft_boot *boot = verbs->boot;
     struct card mine;
     struct card *cards = calloc(boot->nodes, sizeof *cards);
-    uint32_t *my_numbers = calloc(boot->nodes, sizeof *my_numbers);
-    uint32_t *numbers = calloc((size_t)boot->nodes * boot->nodes, sizeof *numbers);
+    uint32_t *qp_numbers = calloc(boot->nodes, sizeof *qp_numbers);
 
-    int prepared = cards && my_numbers && numbers ? prepare(verbs, &mine, my_numbers)
-                                                  : weft_fail(ENOMEM, "out of memory");
+    int prepared = cards && qp_numbers ? prepare(verbs, &mine) : weft_out_of_memory();
     int status = weft_boot_agree(boot, prepared);
     if (status || prepared)
         goto out;
     status = boot->ops->allgather(boot, &mine, cards, sizeof mine);
     if (status == 0)
-        status = boot->ops->allgather(boot, my_numbers, numbers, boot->nodes * sizeof *numbers);
+        status = find_qp_numbers(verbs, cards, qp_numbers);
     if (status)
         goto out;
 
     settle_on_limits(verbs, cards);
     /* Agreeing also keeps anyone from sending before every receiver is ready. */
-    status = weft_boot_agree(boot, connect_all(verbs, cards, numbers));
+    status = weft_boot_agree(boot, connect_all(verbs, cards, qp_numbers));
 out:
-    free(numbers);
-    free(my_numbers);
+    free(qp_numbers);
     free(cards);
     return status;
 }
@@ -259,5 +295,5 @@ void verbs_disconnect(struct verbs *verbs)
     if (verbs->control_mr)
         ops->dereg_mr(verbs->control_mr);
     if (verbs->control)
-        bus->ops->free(bus, verbs->control, roundup(sizeof *verbs->control, (size_t)getpagesize()));
+        bus->ops->free(bus, verbs->control, weft_whole_pages(sizeof *verbs->control));
 }

@@ -5,11 +5,11 @@
 #include "transport/verbs/verbs.h"
 #include "util/error.h"
 #include "util/macros.h"
+#include "util/memory.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { LINE_WORDS = 8, APERTURE_WORDS = 1024, READS_IN_FLIGHT = 16 };
 
@@ -67,11 +67,6 @@ static void install_region(const struct model *model, const struct model_region 
     write_reg(model, IB_MODEL_REGION_KEY, region->mr.lkey);
 }
 
-static size_t whole_pages(size_t bytes)
-{
-    return roundup(bytes, (size_t)getpagesize());
-}
-
 static struct ibv_mr *reg_mr(struct ibv_pd *pd, void *base, size_t bytes, int access)
 {
     struct model *model = model_of(pd->context);
@@ -85,7 +80,7 @@ static struct ibv_mr *reg_mr(struct ibv_pd *pd, void *base, size_t bytes, int ac
         return refuse(EINVAL);
 
     struct model_region *region = &model->regions[key];
-    if (model->bus->ops->map(model->bus, base, whole_pages(bytes), writable, &region->address))
+    if (model->bus->ops->map(model->bus, base, weft_whole_pages(bytes), writable, &region->address))
         return refuse(EFAULT);
     region->mr = (struct ibv_mr){pd->context, pd, base, bytes, .lkey = key, .rkey = key};
     install_region(model, region, access);
@@ -96,7 +91,7 @@ static int dereg_mr(struct ibv_mr *mr)
 {
     struct model *model = model_of(mr->context);
     struct model_region *region = &model->regions[mr->lkey];
-    size_t bytes = whole_pages(mr->length);
+    size_t bytes = weft_whole_pages(mr->length);
 
     mr->length = 0;
     install_region(model, region, 0);
@@ -109,7 +104,7 @@ static struct ibv_cq *create_cq(struct ibv_context *context, int entries, void *
 {
     struct model *model = model_of(context);
     struct weft_bus *bus = model->bus;
-    size_t bytes = whole_pages((size_t)entries * sizeof *model->completions);
+    size_t bytes = weft_whole_pages((size_t)entries * sizeof *model->completions);
 
     if (model->completions || channel || vector)
         return refuse(EINVAL);
@@ -128,7 +123,7 @@ static struct ibv_cq *create_cq(struct ibv_context *context, int entries, void *
 static int destroy_cq(struct ibv_cq *cq)
 {
     struct model *model = model_of(cq->context);
-    size_t bytes = whole_pages((size_t)cq->cqe * sizeof *model->completions);
+    size_t bytes = weft_whole_pages((size_t)cq->cqe * sizeof *model->completions);
 
     model->bus->ops->unmap(model->bus, model->completions_address, bytes);
     model->bus->ops->free(model->bus, model->completions, bytes);
@@ -308,7 +303,7 @@ int weft_ib_model_open(struct weft_boot *boot, struct weft_bus *bus,
 {
     struct model *model = calloc(1, sizeof *model + boot->nodes * sizeof(struct model_qp *));
     if (!model)
-        return weft_verbs_start(boot, bus, NULL, weft_fail(ENOMEM, "out of memory"), transport);
+        return weft_verbs_start(boot, bus, NULL, weft_out_of_memory(), transport);
 
     model->bus = bus;
     model->nodes = boot->nodes;

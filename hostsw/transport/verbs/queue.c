@@ -125,8 +125,7 @@ static void flush(struct verbs *verbs, uint32_t node)
  * with the peers after itself, so that even in a large job somebody notices at the first probe. */
 static void probe_peers(struct verbs *verbs)
 {
-    struct weft_bus *bus = verbs->transport.bus;
-    uint64_t now_ns = bus->ops->now_ns(bus);
+    uint64_t now_ns = weft_transport_now_ns(&verbs->transport);
 
     if (now_ns - verbs->probed_at_ns < verbs->adapter->probe_ns)
         return;

@@ -4,6 +4,7 @@
 #include "transport/verbs/state.h"
 #include "util/error.h"
 #include "util/macros.h"
+#include "util/memory.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -30,7 +31,7 @@ static int window_open(struct weft_transport *transport, uint32_t number, void *
     struct weft_boot *boot = verbs->boot;
     struct verbs_window window = {.regions = calloc(boot->nodes, sizeof *window.regions)};
     struct verbs_region mine = {.writable = writable};
-    int status = window.regions ? 0 : weft_fail(ENOMEM, "out of memory");
+    int status = window.regions ? 0 : weft_out_of_memory();
 
     pthread_mutex_lock(&verbs->lock);
     if (status == 0 && bytes > 0)
@@ -309,10 +310,7 @@ static struct verbs *new_verbs(struct weft_boot *boot, struct weft_bus *bus,
         return NULL;
 
     *verbs = (struct verbs){
-        .transport = {.ops = &ops,
-
-                      .emulated = adapter->emulated,
-                      .bus = bus},
+        .transport = {.ops = &ops, .emulated = adapter->emulated, .bus = bus},
         .boot = boot,
         .adapter = adapter,
         .lock = PTHREAD_MUTEX_INITIALIZER,
@@ -333,7 +331,7 @@ int weft_verbs_start(struct weft_boot *boot, struct weft_bus *bus, struct weft_a
     if (!verbs) {
         if (status == 0) {
             adapter->ops->close(adapter);
-            status = weft_fail(ENOMEM, "out of memory");
+            status = weft_out_of_memory();
         }
         status = weft_boot_agree(boot, status);
         bus->ops->close(bus);

@@ -1,0 +1,205 @@
+#include "core/dealt.h"
+#include "core/job.h"
+#include "core/shelf.h"
+#include "core/team.h"
+#include "util/macros.h"
+
+#include <math.h>
+#include <string.h>
+
+/* A buffer cut into equal slices, of which the last may be short or empty. */
+struct slices {
+    char *data;
+    size_t bytes, slice_bytes;
+};
+
+static size_t slice_bytes(size_t bytes, uint32_t count, size_t element_bytes)
+{
+    return howmany(bytes, count * element_bytes) * element_bytes;
+}
+
+static struct weft_block slice(struct slices slices, size_t number)
+{
+    size_t start = MIN(number * slices.slice_bytes, slices.bytes);
+
+    return (struct weft_block){slices.data + start, MIN(slices.slice_bytes, slices.bytes - start)};
+}
+
+/* A deal between two buffers that have a slice for each rank. */
+struct sliced_deal {
+    struct weft_deal deal;
+    struct slices out, in;
+};
+
+static struct sliced_deal slice_deal(struct weft_team *team, const struct weft_task *task, void *in,
+                                     const void *out, size_t bytes, size_t each_bytes)
+{
+    return (struct sliced_deal){
+        .deal = {.team = team, .task = task, .longest_bytes = each_bytes},
+        .out = {(char *)out, bytes, each_bytes},
+        .in = {in, bytes, each_bytes},
+    };
+}
+
+/* A deal has no block from a member to itself. */
+static void keep_own_slice(const struct sliced_deal *sliced)
+{
+    uint32_t rank = sliced->deal.team->rank;
+    struct weft_block own = slice(sliced->out, rank);
+
+    memmove(slice(sliced->in, rank).data, own.data, own.bytes);
+}
+
+/* Slice r of every member's `out` meets in slice r of rank r's `in`. */
+static struct weft_block towards_owner(const struct weft_deal *deal, uint32_t from, uint32_t to)
+{
+    const struct sliced_deal *sliced = CONTAINER_OF(deal, struct sliced_deal, deal);
+
+    return slice(from == deal->team->rank ? sliced->out : sliced->in, to);
+}
+
+/* Slice r of rank r's `in` is copied to every member's. */
+static struct weft_block from_owner(const struct weft_deal *deal, uint32_t from, uint32_t to)
+{
+    (void)to;
+    return slice(CONTAINER_OF(deal, struct sliced_deal, deal)->in, from);
+}
+
+static struct weft_block transposed(const struct weft_deal *deal, uint32_t from, uint32_t to)
+{
+    const struct sliced_deal *sliced = CONTAINER_OF(deal, struct sliced_deal, deal);
+
+    return from == deal->team->rank ? slice(sliced->out, to) : slice(sliced->in, from);
+}
+
+/* One member reduces each element, so all get the same bits. */
+int weft_dealt_allreduce(struct weft_team *team, const struct weft_task *task, void *result,
+                         const void *values, size_t bytes)
+{
+    struct sliced_deal sliced = slice_deal(team, task, result, values, bytes,
+                                           slice_bytes(bytes, team->size, task->op.element_bytes));
+
+    keep_own_slice(&sliced);
+    sliced.deal.block = towards_owner;
+    sliced.deal.reduces = true;
+    int status = weft_deal(&sliced.deal);
+    sliced.deal.block = from_owner;
+    sliced.deal.reduces = false;
+    return status ? status : weft_deal(&sliced.deal);
+}
+
+uint64_t weft_dealt_allreduce_ns(const struct weft_team *team, const struct weft_task *task,
+                                 size_t bytes)
+{
+    size_t each_bytes = slice_bytes(bytes, team->size, task->op.element_bytes);
+
+    return weft_deal_ns(team, each_bytes, false) + weft_deal_ns(team, each_bytes, true);
+}
+
+int weft_dealt_allgather(struct weft_team *team, const struct weft_task *task, void *all,
+                         size_t bytes)
+{
+    struct sliced_deal sliced = slice_deal(team, task, all, all, team->size * bytes, bytes);
+
+    sliced.deal.block = from_owner;
+    return weft_deal(&sliced.deal);
+}
+
+uint64_t weft_dealt_allgather_ns(const struct weft_team *team, size_t bytes)
+{
+    return weft_deal_ns(team, bytes, false);
+}
+
+int weft_dealt_alltoall(struct weft_team *team, const struct weft_task *task, void *received,
+                        const void *blocks, size_t block_bytes)
+{
+    struct sliced_deal sliced =
+        slice_deal(team, task, received, blocks, team->size * block_bytes, block_bytes);
+
+    keep_own_slice(&sliced);
+    sliced.deal.block = transposed;
+    return weft_deal(&sliced.deal);
+}
+
+/* A broadcast goes straight from the root to each member, or else is relayed chunk by chunk: the
+ * root gives each other member a slice of one chunk, while they pass round their slices of the
+ * chunk before. Then every link carries each byte once. */
+struct broadcast {
+    struct weft_deal deal;
+    uint32_t root;
+    struct weft_block fresh, relayed;
+};
+
+static struct weft_block from_root(const struct weft_deal *deal, uint32_t from, uint32_t to)
+{
+    const struct broadcast *broadcast = CONTAINER_OF(deal, struct broadcast, deal);
+
+    (void)to;
+    return from == broadcast->root ? broadcast->fresh : (struct weft_block){0};
+}
+
+static struct weft_block through_relays(const struct weft_deal *deal, uint32_t from, uint32_t to)
+{
+    const struct broadcast *broadcast = CONTAINER_OF(deal, struct broadcast, deal);
+    uint32_t root = broadcast->root, relay = from == root ? to : from;
+    struct weft_block chunk = from == root ? broadcast->fresh : broadcast->relayed;
+
+    if (to == root || !chunk.bytes)
+        return (struct weft_block){0};
+    return slice((struct slices){chunk.data, chunk.bytes, deal->longest_bytes},
+                 relay - (relay > root));
+}
+
+/* Each chunk costs a pause, and the last one's relaying overlaps nothing. The sum is least when a
+ * chunk is the geometric mean of the whole and of what a link carries in a pause. */
+static size_t chunk_bytes(const struct weft_team *team, size_t bytes)
+{
+    double pause_bytes = (double)weft_deal_ns(team, 0, true) * weft_job.costs.bytes_per_us / 1000;
+    size_t relays = team->size - 1, line_bytes = 64 * relays;
+    size_t best = (size_t)sqrt((double)bytes * pause_bytes) + 1;
+    size_t most = MAX(weft_shelf_bytes(team) / line_bytes, 1) * line_bytes;
+
+    return slice_bytes(bytes, (uint32_t)howmany(bytes, MIN(best, most)), sizeof(uint64_t));
+}
+
+static uint64_t relayed_ns(const struct weft_team *team, size_t bytes)
+{
+    if (team->size < 3)
+        return UINT64_MAX;
+    size_t chunk = chunk_bytes(team, bytes);
+    size_t each_bytes = slice_bytes(chunk, team->size - 1, sizeof(uint64_t));
+
+    return weft_deal_ns(team, each_bytes, false) +
+           howmany(bytes, chunk) * weft_deal_ns(team, each_bytes, true);
+}
+
+uint64_t weft_dealt_broadcast_ns(const struct weft_team *team, size_t bytes)
+{
+    return MIN(weft_deal_ns(team, bytes, false), relayed_ns(team, bytes));
+}
+
+int weft_dealt_broadcast(struct weft_team *team, const struct weft_task *task, void *buffer,
+                         size_t bytes, uint32_t root)
+{
+    struct broadcast broadcast = {
+        .deal = {.team = team, .task = task, .block = from_root, .longest_bytes = bytes},
+        .root = root,
+        .fresh = {buffer, bytes},
+    };
+
+    if (weft_deal_ns(team, bytes, false) <= relayed_ns(team, bytes))
+        return weft_deal(&broadcast.deal);
+
+    struct slices chunks = {buffer, bytes, chunk_bytes(team, bytes)};
+    int status = 0;
+
+    broadcast.deal.block = through_relays;
+    broadcast.deal.longest_bytes =
+        slice_bytes(chunks.slice_bytes, team->size - 1, sizeof(uint64_t));
+    for (size_t chunk = 0; !status && chunk <= howmany(bytes, chunks.slice_bytes); chunk++) {
+        broadcast.fresh = slice(chunks, chunk);
+        status = weft_deal(&broadcast.deal);
+        broadcast.relayed = broadcast.fresh;
+    }
+    return status;
+}

@@ -26,7 +26,7 @@ struct trial {
     char *source, *destination;
 };
 
-/* No algorithm can beat this many trips through the fabric, plus these bytes over one link. */
+/* What to compare a time with: this many latencies of a short put, and these bytes on one link. */
 struct bound {
     uint32_t trips;
     size_t bytes;
@@ -46,7 +46,7 @@ static struct bound put(struct trial trial)
 {
     if (me == 0)
         CHECK(weft_put(target(), trial.source, trial.bytes) == 0 && weft_quiet() == 0);
-    return (struct bound){2, trial.bytes};
+    return (struct bound){1, trial.bytes};
 }
 
 static struct bound stream(struct trial trial)
@@ -54,7 +54,7 @@ static struct bound stream(struct trial trial)
     for (uint32_t i = 0; me == 0 && i < STREAM_PUTS; i++)
         CHECK(weft_put(target(), trial.source, trial.bytes) == 0);
     CHECK(weft_quiet() == 0);
-    return (struct bound){2, STREAM_PUTS * trial.bytes};
+    return (struct bound){1, STREAM_PUTS * trial.bytes};
 }
 
 static struct bound put_signal(struct trial trial)

@@ -6,3 +6,4 @@ $(VERBS_JOBS): $(BUILD)/%: $(BUILD)/obj/%.o $(call objects,verif/verbs/job.c) $(
 
 test-programs guest-programs: $(VERBS_JOBS)
 guest-programs: $(BUILD)/verif/conformance/conformance
+figures-need-ib-model: $(BUILD)/verif/verbs/figures

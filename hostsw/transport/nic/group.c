@@ -17,7 +17,7 @@ static void arrange(struct order *order, const uint8_t *ports, uint32_t count, u
         return;
     }
     uint32_t meeting = order->meetings++;
-    uint32_t late = count < 4 ? 1 : MAX(2, count / 3);
+    uint32_t late = count <= 4 ? 1 : MAX(2, count / 3);
 
     order->steps[meeting].onward = to;
     arrange(order, ports, count - late, meeting);

@@ -23,6 +23,10 @@ struct weft_nic_memory {
     uint64_t report[WEFT_NIC_PAGE_BYTES / 8];
 };
 
+_Static_assert(sizeof((struct weft_nic_memory){0}.report) >= WEFT_REPORT_BYTES &&
+                   offsetof(struct weft_nic_memory, report) % WEFT_REPORT_BYTES == 0,
+               "the NIC's report block fits, and is aligned to its size");
+
 struct weft_nic_tag {
     uint32_t issued;   /* counted commands */
     uint32_t refusals; /* already reported */

@@ -3,9 +3,10 @@
 PACKAGES += clang libclang-rt-dev
 FUZZER := build/fuzz/verif/stress/parsers
 
-$(BUILD)/verif/stress/parsers: private LDFLAGS += -fsanitize=fuzzer
-$(BUILD)/verif/stress/parsers: $(call objects,verif/stress/parsers.c sim/profile.c sim/ib/perftest.c) \
-		$(LIBPLANNER) $(LIBWEFT)
+# The table of benchmarks names the launcher, which no parser calls, so the simulator is not linked.
+$(BUILD)/verif/stress/parsers: private LDFLAGS += -fsanitize=fuzzer -no-pie -Wl,--unresolved-symbols=ignore-all
+$(BUILD)/verif/stress/parsers: $(call objects,verif/stress/parsers.c sim/profile.c sim/ib/perftest.c sim/ib/timing.c \
+		sim/path/path.c) $(BUILD)/lib/libweftbench.a $(LIBPLANNER) $(LIBWEFT)
 	$(link)
 
 .PHONY: soak fuzz

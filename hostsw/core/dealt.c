@@ -72,10 +72,37 @@ static struct weft_block transposed(const struct weft_deal *deal, uint32_t from,
     return from == deal->team->rank ? slice(sliced->out, to) : slice(sliced->in, from);
 }
 
-/* One member reduces each element, so all get the same bits. */
+/* Two members can each reduce everything, in one deal, if a op b has the very bits of b op a. */
+static bool is_swap(const struct weft_team *team, const struct weft_task *task)
+{
+    return team->size == 2 && task->builtin;
+}
+
+static struct weft_block whole_buffer(const struct weft_deal *deal, uint32_t from, uint32_t to)
+{
+    (void)from, (void)to;
+    return slice(CONTAINER_OF(deal, struct sliced_deal, deal)->in, 0);
+}
+
+/* A pass sends its part of the buffer before it changes that part. */
+static int swap_and_reduce(struct weft_team *team, const struct weft_task *task, void *result,
+                           const void *values, size_t bytes)
+{
+    struct sliced_deal whole = slice_deal(team, task, result, result, bytes, bytes);
+
+    memmove(result, values, bytes);
+    whole.deal.block = whole_buffer;
+    whole.deal.reduces = true;
+    return weft_deal(&whole.deal);
+}
+
+/* Otherwise one member reduces each element, so that all get the same bits. */
 int weft_dealt_allreduce(struct weft_team *team, const struct weft_task *task, void *result,
                          const void *values, size_t bytes)
 {
+    if (is_swap(team, task))
+        return swap_and_reduce(team, task, result, values, bytes);
+
     struct sliced_deal sliced = slice_deal(team, task, result, values, bytes,
                                            slice_bytes(bytes, team->size, task->op.element_bytes));
 
@@ -93,6 +120,8 @@ uint64_t weft_dealt_allreduce_ns(const struct weft_team *team, const struct weft
 {
     size_t each_bytes = slice_bytes(bytes, team->size, task->op.element_bytes);
 
+    if (is_swap(team, task))
+        return weft_deal_ns(team, bytes, false);
     return weft_deal_ns(team, each_bytes, false) + weft_deal_ns(team, each_bytes, true);
 }
 

@@ -29,11 +29,13 @@ static void add_port(struct network *network, struct weft_end near, struct weft_
 
 static void plug_in_far_ends(struct network *network)
 {
-    for (const struct port *port = network->ports; port < network->ports + network->wire_count;
-         port++)
-        for (uint32_t i = 0; i < port->far->port_count; i++)
-            if (port->far->ports[i].number == port->out->to.port)
-                port->far->ports[i].in = port->out;
+    for (uint32_t index = 0; index < network->wire_count; index++) {
+        struct sim_wire *wire = &network->wires[index];
+        const struct station *far = station_at(network, wire->to);
+        for (uint32_t i = 0; i < far->port_count; i++)
+            if (far->ports[i].number == wire->to.port)
+                far->ports[i].in = wire;
+    }
 }
 
 int sim_network_build(struct network *network, const struct weft_plan *plan, uint32_t delay_cycles,

@@ -123,10 +123,11 @@ struct rig *rig_open_switch(uint32_t wire_cycles)
 
     if (weft_plan_new(SWITCH_PORTS, 1, SWITCH_PORTS, &plan))
         return NULL;
-    for (uint8_t port = 0; port < SWITCH_PORTS; port++) {
+    for (uint32_t port = 0; port < SWITCH_PORTS; port++) {
+        uint8_t hop = (uint8_t)port;
         weft_plan_cable(plan, weft_node_end(port), weft_switch_end(0, port));
         for (uint32_t source = 0; source < SWITCH_PORTS; source++)
-            *weft_plan_route(plan, source, port) = weft_route_pack(&port, 1);
+            *weft_plan_route(plan, source, port) = weft_route_pack(&hop, 1);
     }
     return rig_open_network(plan, wire_cycles);
 }

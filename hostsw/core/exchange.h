@@ -1,4 +1,4 @@
-/* An exchange: made in exchange_setup.c, replayed in exchange.c.
+/* An exchange: made in exchange_setup.c, ordered in exchange_schedule.c, replayed in exchange.c.
  *
  * Neighbours send to each other in every round, an empty message if need be. So a node is never
  * more than a round ahead of a neighbour, and two buffers, used in turn, need no acknowledgement.
@@ -28,7 +28,12 @@ struct weft_edge {
     uint32_t node;
     struct weft_lane out, in;
     uint64_t remote_buffers; /* the neighbour's `in.buffers` */
-    bool by_dma;
+};
+
+/* How a round's messages are posted. */
+struct weft_pace {
+    size_t first_dma;   /* the edges before this one go inline */
+    size_t burst_bytes; /* the most that an edge sends in its turn; 0 for its whole message */
 };
 
 struct weft_exchange {
@@ -36,6 +41,8 @@ struct weft_exchange {
     const struct weft_window *window; /* the arena's */
     struct weft_edge *edges;          /* in the order of sending */
     size_t edge_count;
+    struct weft_pace overlapped,
+        waiting;         /* for a caller that computes meanwhile, and one that does not */
     uint32_t most_edges; /* of any node */
     uint64_t round;
     bool started;
@@ -48,7 +55,21 @@ static inline size_t weft_lane_buffer_bytes(const struct weft_lane *lane)
     return roundup(weft_sealed_words(lane->bytes) * sizeof(uint64_t), WEFT_BUFFER_ALIGN_BYTES);
 }
 
-/* Orders the edges, and marks those that should go by DMA. */
+static inline bool weft_lane_is_sealed(const struct weft_lane *lane)
+{
+    return lane->bytes <= WEFT_SEALED_BYTES;
+}
+
+/* All but a flag. */
+static inline size_t weft_lane_sent_bytes(const struct weft_lane *lane)
+{
+    return weft_lane_is_sealed(lane) ? weft_sealed_words(lane->bytes) * sizeof(uint64_t)
+                                     : lane->bytes;
+}
+
+/* What a message of this length sends in each turn. */
+size_t weft_burst_bytes(const struct weft_pace *pace, size_t bytes, bool by_dma);
+/* Orders the edges, and sets the paces. */
 void weft_exchange_schedule(struct weft_exchange *exchange);
 void weft_exchanges_close(void);
 

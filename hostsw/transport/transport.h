@@ -55,6 +55,7 @@ struct weft_costs {
     uint32_t store_ns;     /* the processor's time to post 64 bytes */
     uint32_t bytes_per_us; /* of a long put */
     uint32_t inline_bytes; /* the longest WEFT_TRANSFER_INLINE */
+    uint32_t queue_bytes;  /* with bursts: the commands that fit before `post` has to wait */
     uint32_t burst_bytes;  /* best sent to each of several busy nodes in turn; 0 for everything */
 };
 

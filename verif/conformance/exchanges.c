@@ -133,6 +133,32 @@ static void long_messages(void)
     replay(long_ring, repetitions(5, 15));
 }
 
+/* Node by node, the totals call for each way of posting: inline, by DMA in turns, and by DMA whole.
+ */
+static size_t long_to_three(uint32_t sender, uint32_t receiver)
+{
+    static const size_t lengths[][3] = {
+        {1025, 700, 257}, {4097, 300, 2048}, {9001, 4096, 5000}, {20000, 4104, 13001}};
+    uint32_t distance = (receiver + nodes - sender - 1) % nodes;
+
+    return distance < 3 ? lengths[sender % COUNT_OF(lengths)][distance] : 0;
+}
+
+static void long_messages_to_several_nodes(void)
+{
+    struct swap swap = make_swap(long_to_three);
+
+    for (uint32_t round = 0; round < repetitions(2, 6); round += 2) {
+        start_round(&swap, round);
+        finish_round(&swap, round);
+        fill_outgoing(&swap, round + 1);
+        OK(weft_exchange_allreduce(swap.exchange, swap.incoming, swap.outgoing, NULL, 0,
+                                   WEFT_UINT64, WEFT_SUM));
+        check_incoming(&swap, round + 1);
+    }
+    OK(weft_exchange_free(swap.exchange));
+}
+
 static void exchanges_and_reductions_overlap_without_mixing(void)
 {
     struct swap first = make_swap(assorted), second = make_swap(one_way_chain);
@@ -219,6 +245,7 @@ const struct test_case exchanges_cases[] = {
     CASE(a_sender_that_receives_nothing_cannot_run_ahead),
     CASE(any_pattern_of_short_messages),
     CASE(long_messages),
+    CASE(long_messages_to_several_nodes),
     CASE(exchanges_and_reductions_overlap_without_mixing),
     CASE(one_call_makes_a_round_and_a_reduction),
     CASE(there_may_be_more_exchanges_than_windows),

@@ -137,6 +137,7 @@ static struct weft_costs costs_on(const struct weft_bus *bus)
         .store_ns = bus->store_ns,
         .bytes_per_us = BYTES_PER_US,
         .inline_bytes = LINE_BYTES * MIN(MAX(lines, 1), MOST_INLINE_BYTES / LINE_BYTES),
+        .queue_bytes = WEFT_APERTURE_SLOTS * sizeof(uint64_t),
         .burst_bytes = WEFT_MAX_PAYLOAD_BYTES,
     };
 }

@@ -19,6 +19,7 @@ test_programming_models_know_only_the_public_core() {
     includes_only fm 'share/.*|fm\.h'
     includes_only dsm 'share/.*|weft_dsm\.h'
     includes_only ofi 'share/.*'
+    [[ ! -d hostsw/mpi ]] || includes_only mpi 'share/.*'
 }
 
 test_the_core_knows_only_the_transports_table() {
@@ -45,7 +46,7 @@ test_the_foundations_know_no_layer() {
 
 test_the_planner_and_the_benchmarks_reach_no_inner_layer() {
     includes_only plan ''
-    includes_only bench 'plan/.*|tools/.*|sim/.*|fm\.h|weft_dsm\.h'
+    includes_only bench 'share/.*|plan/.*|tools/.*|sim/.*|fm\.h|weft_dsm\.h'
 }
 
 run_tests

@@ -3,11 +3,10 @@
 # are free, and which needs at least one assertion and one cover. Its comments say what to run:
 #
 #   // prove: STEPS      for all time: this many steps from the start, then induction over as many
-#   // bounded: STEPS    only this many steps from the start
 #   // cover: STEPS      every cover must be reached within this many
 #   // probe: WIRE PATH  drives WIRE from inside an instance; u.{a,b} is a and b side by side
 #
-# The RTL is read with FORMAL defined and SYNTHESIS not, so its own assertions are proved too.
+# The RTL is read without SYNTHESIS defined, so its own assertions are proved too.
 # A failure leaves its waveform in build/proofs/NAME.vcd.
 # shellcheck source=verif/support/tap.sh
 source verif/support/tap.sh
@@ -47,8 +46,8 @@ check_proof() {
     local name=$1
     mkdir -p "$BUILD/proofs"
     translate
-    solve -t "$(setting prove)$(setting bounded)"
-    [[ -z $(setting prove) ]] || solve -i -t "$(setting prove)"
+    solve -t "$(setting prove)"
+    solve -i -t "$(setting prove)"
     solve -c -t "$(setting cover)"
 }
 

@@ -14,6 +14,8 @@ enum {
     /* METIS is tried as often as these allow, and at least once. */
     MOST_TRIES = 12,
     ENTRIES_FOR_ALL_TRIES = 2000000,
+    /* With more than this, a size line alone could cost METIS gigabytes. */
+    MOST_EMPTY_ROWS = 1000000,
 };
 
 /* The matrix as METIS takes it: symmetric, and without its diagonal. */
@@ -189,7 +191,8 @@ static int find_best(struct search *search)
     const struct weft_matrix *matrix = search->matrix;
 
     try_block_rows(search, weigh_rows(search));
-    if (search->best_cost == 0 || matrix->rows < ROWS_PER_SHARE * search->node_count)
+    if (search->best_cost == 0 || matrix->rows < ROWS_PER_SHARE * search->node_count ||
+        matrix->rows > matrix->entries + MOST_EMPTY_ROWS)
         return 0;
 
     uint32_t tries =

@@ -21,6 +21,7 @@ static const char blanks[] = " \t\r\n", numerals[] = "0123456789.:- ", escaped_z
 struct reader {
     const struct weft_text *text;
     const struct weft_document_kind *kind;
+    const char *end;   /* of the text */
     const char *items; /* the inside of the array that is left out; NULL if there is none */
     char *outline;
     size_t outline_bytes;
@@ -123,25 +124,36 @@ static int refuse_syntax(const struct reader *reader, const char *start, int lin
                         "not the JSON of a %s file: %s", reader->kind->format, cause);
 }
 
-/* Without `take_item`, only checks the syntax. */
-static int read_items(const struct reader *reader, int (*take_item)(json_t *, void *),
-                      void *context)
+/* Moves `at` past an item. Unless `takes`, only checks its syntax. */
+static int read_item(const struct reader *reader, const char **at, bool takes, void *context)
 {
-    const char *at = reader->items + strspn(reader->items, blanks), *end = strchr(at, '\0');
+    const char *end = takes ? reader->kind->take_usual_item(*at, context) : NULL;
+    json_error_t cause;
+
+    if (end) {
+        *at = end;
+        return 0;
+    }
+    json_t *item = json_loadb(*at, MIN((size_t)(reader->end - *at), MOST_ITEM_BYTES),
+                              JSON_REJECT_DUPLICATES | JSON_DISABLE_EOF_CHECK, &cause);
+    if (!item)
+        return refuse_syntax(reader, *at, cause.line, cause.text);
+    int error = takes ? reader->kind->take_item(item, context) : 0;
+    json_decref(item);
+    if (error)
+        weft_locate_error(reader->text->path, weft_text_line_of(reader->text, *at));
+    *at += cause.position;
+    return error;
+}
+
+static int read_items(const struct reader *reader, bool takes, void *context)
+{
+    const char *at = reader->items + strspn(reader->items, blanks);
 
     for (bool more = *at != ']'; more; at += strspn(at, blanks)) {
-        json_error_t cause;
-        json_t *item = json_loadb(at, MIN((size_t)(end - at), MOST_ITEM_BYTES),
-                                  JSON_REJECT_DUPLICATES | JSON_DISABLE_EOF_CHECK, &cause);
-        if (!item)
-            return refuse_syntax(reader, at, cause.line, cause.text);
-        int error = take_item ? take_item(item, context) : 0;
-        json_decref(item);
-        if (error) {
-            weft_locate_error(reader->text->path, weft_text_line_of(reader->text, at));
+        int error = read_item(reader, &at, takes, context);
+        if (error)
             return error;
-        }
-        at += cause.position;
         at += strspn(at, blanks);
         if (*at != ',' && *at != ']')
             return refuse_syntax(reader, at, 1, "',' or ']' expected");
@@ -179,7 +191,7 @@ static int read_outline(const struct reader *reader, void *context)
 
     /* A bracket that is missing from an item spoils the outline too, but far from the cause. */
     if (!root)
-        return reader->items && read_items(reader, NULL, NULL)
+        return reader->items && read_items(reader, false, NULL)
                    ? -EINVAL
                    : refuse_syntax(reader, reader->text->line, cause.line, cause.text);
     int error =
@@ -189,7 +201,7 @@ static int read_outline(const struct reader *reader, void *context)
     json_decref(root);
     if (error)
         return weft_fail(-error, "%s: %s", reader->text->path, weft_last_error());
-    return reader->items ? read_items(reader, kind->take_item, context) : 0;
+    return reader->items ? read_items(reader, true, context) : 0;
 }
 
 int weft_document_read(struct weft_text *text, const struct weft_document_kind *kind, void *context)
@@ -200,7 +212,8 @@ int weft_document_read(struct weft_text *text, const struct weft_document_kind *
     int error = weft_text_rest(text);
     if (error)
         return error;
-    if (!WEFT_ALLOCATE(reader.outline, strlen(text->line)))
+    reader.end = strchr(text->line, '\0');
+    if (!WEFT_ALLOCATE(reader.outline, reader.end - text->line))
         return weft_out_of_memory();
     error = make_outline(&reader);
     if (!error)

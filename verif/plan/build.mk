@@ -6,8 +6,4 @@ $(PLAN_PATTERNS): $(call objects,verif/plan/patterns.c) $(LIBWEFT)
 	$(link)
 
 $(patsubst %.c,$(BUILD)/%,$(wildcard verif/plan/test_*.c)): $(LIBPLANNER)
-test-programs: $(PLAN_PATTERNS)
-
-.PHONY: plan-figures
-plan-figures: $(WEFT) $(PLAN_PATTERNS)
-	BUILD=$(BUILD) verif/plan/figures
+test-programs figures-need-replanning: $(PLAN_PATTERNS)

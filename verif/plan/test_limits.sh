@@ -19,6 +19,12 @@ test_an_endless_matrix_or_vector_is_refused() {
     refuses_stream 'limit is 16 MiB for a matrix' "$banner" "$filler" bench cg --rhs /dev/stdin
 }
 
+test_a_size_line_alone_does_not_set_metis_to_work() {
+    printf '%s1100000 1100000 2\n1 1 1\n1 1100000 1\n' "$banner" >"$scratch/empty"
+    expect_status 0 weft plan "$scratch/empty" -n 2
+    expect_in out 'partitioned by block rows'
+}
+
 test_a_matrix_earns_room_with_its_entries() {
     { echo "${banner}1 1 100000" && seq -f "1 1 %g$filler" 100000; } >"$scratch/padded"
     expect_status 0 weft plan "$scratch/padded" -n 1

@@ -104,6 +104,16 @@ TEST(a_byte_order_mark_and_accents_change_nothing)
     expect_elements(&matrix, "2.5 -1; -1 0");
 }
 
+TEST(entries_in_any_order_are_sorted_and_summed)
+{
+    static const char text[] =
+        BANNER "real skew-symmetric\n3 3 5\n3 2 1\n3 1 2\n2 1 4\n3 2 8\n3 1 16\n";
+    struct weft_matrix matrix;
+
+    assert_int_equal(read_bytes(text, strlen(text), &matrix), 0);
+    expect_elements(&matrix, "0 -4 -18; 4 0 -9; 18 9 0");
+}
+
 TEST(bad_input_is_refused_with_line_and_cause)
 {
     static const struct {
@@ -240,6 +250,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_known_form_reads_as_expected),
         cmocka_unit_test(a_byte_order_mark_and_accents_change_nothing),
+        cmocka_unit_test(entries_in_any_order_are_sorted_and_summed),
         cmocka_unit_test(bad_input_is_refused_with_line_and_cause),
         cmocka_unit_test(the_quick_reader_rounds_as_strtod_does),
         cmocka_unit_test(a_vector_whose_entries_add_up_to_infinity_is_refused),

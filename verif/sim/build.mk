@@ -3,6 +3,6 @@ $(SIM_SCENARIOS): LDFLAGS += $(CLOCKS_LDFLAGS)
 $(SIM_SCENARIOS): $(call objects,$(addprefix verif/sim/,scenarios.c traffic.c processes.c endings.c)) \
 		$(CLOCKS_OBJECT) $(LIBWEFT)
 	$(link)
-test-programs: $(SIM_SCENARIOS)
+test-programs figures-need-commands: $(SIM_SCENARIOS)
 
 $(BUILD)/verif/sim/test_host $(BUILD)/verif/sim/test_wire: $(LIBSIM)

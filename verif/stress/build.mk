@@ -4,10 +4,17 @@ PACKAGES += clang libclang-rt-dev
 FUZZER := build/fuzz/verif/stress/parsers
 
 # The table of benchmarks names the launcher, which no parser calls, so the simulator is not linked.
-$(BUILD)/verif/stress/parsers: private LDFLAGS += -fsanitize=fuzzer -no-pie -Wl,--unresolved-symbols=ignore-all
-$(BUILD)/verif/stress/parsers: $(call objects,verif/stress/parsers.c sim/profile.c sim/ib/perftest.c sim/ib/timing.c \
-		sim/path/path.c) $(BUILD)/lib/libweftbench.a $(LIBPLANNER) $(LIBWEFT)
+PARSERS := $(call objects,sim/profile.c sim/ib/perftest.c sim/ib/timing.c sim/path/path.c) \
+	$(BUILD)/lib/libweftbench.a $(LIBPLANNER) $(LIBWEFT)
+$(BUILD)/verif/stress/%: private LDFLAGS += -no-pie -Wl,--unresolved-symbols=ignore-all
+
+$(BUILD)/verif/stress/parsers: private LDFLAGS += -fsanitize=fuzzer
+$(BUILD)/verif/stress/parsers: $(call objects,verif/stress/parsers.c) $(PARSERS)
 	$(link)
+
+$(BUILD)/verif/stress/reading: $(call objects,verif/stress/reading.c) $(PARSERS)
+	$(link)
+figures-need-inputs: $(BUILD)/verif/stress/reading
 
 .PHONY: soak fuzz
 soak: $(WEFT) $(BUILD)/verif/conformance/conformance

@@ -6,18 +6,21 @@
 /* Two programs that sum one element's terms in different orders agree to about this. */
 static const double rounding = 1e-12;
 
-/* An element before duplicates are summed. `source` is twice its entry's number, plus one if it is
- * that entry's mirror image. */
-struct element {
-    uint32_t column, source;
-};
-
-static int compare_elements(const void *left, const void *right)
+/* An element, before duplicates are summed, is twice its entry's number, plus one if it is that
+ * entry's mirror image. Elements wait in the matrix's array of columns, until those replace them.
+ */
+static uint32_t column_of(const struct weft_market *market, uint32_t element)
 {
-    const struct element *a = left, *b = right;
-    if (a->column != b->column)
-        return a->column < b->column ? -1 : 1;
-    return a->source < b->source ? -1 : 1;
+    const struct weft_market_entry *entry = &market->entries[element / 2];
+    return element % 2 ? entry->row : entry->column;
+}
+
+static int compare_elements(const void *left, const void *right, void *market)
+{
+    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+    if (column_of(market, a) != column_of(market, b))
+        return column_of(market, a) < column_of(market, b) ? -1 : 1;
+    return a < b ? -1 : 1;
 }
 
 static bool is_mirrored(const struct weft_market *market, const struct weft_market_entry *entry)
@@ -26,7 +29,7 @@ static bool is_mirrored(const struct weft_market *market, const struct weft_mark
 }
 
 /* Groups the elements by row, and leaves each row's first in `row_start`. */
-static void bucket(const struct weft_market *market, uint32_t *row_start, struct element *elements)
+static void bucket(const struct weft_market *market, uint32_t *row_start, uint32_t *elements)
 {
     for (uint32_t i = 0; i < market->count; i++) {
         row_start[market->entries[i].row]++;
@@ -37,19 +40,19 @@ static void bucket(const struct weft_market *market, uint32_t *row_start, struct
         row_start[row + 1] += row_start[row];
     for (uint32_t i = market->count; i-- > 0;) {
         const struct weft_market_entry *entry = &market->entries[i];
-        elements[--row_start[entry->row]] = (struct element){entry->column, 2 * i};
+        elements[--row_start[entry->row]] = 2 * i;
         if (is_mirrored(market, entry))
-            elements[--row_start[entry->column]] = (struct element){entry->row, 2 * i + 1};
+            elements[--row_start[entry->column]] = 2 * i + 1;
     }
 }
 
 /* Adds an element to the matrix's last entry. */
-static int accumulate(const struct weft_market *market, struct element element,
+static int accumulate(const struct weft_market *market, uint32_t element,
                       struct weft_matrix *matrix)
 {
-    uint32_t source = element.source / 2, last = matrix->entries - 1;
+    uint32_t source = element / 2, last = matrix->entries - 1;
     const struct weft_market_entry *entry = &market->entries[source];
-    enum weft_symmetry mirror = element.source % 2 ? market->symmetry : WEFT_GENERAL;
+    enum weft_symmetry mirror = element % 2 ? market->symmetry : WEFT_GENERAL;
 
     matrix->value[last] += mirror == WEFT_SKEW_SYMMETRIC ? -entry->value : entry->value;
     if (matrix->imaginary)
@@ -64,34 +67,37 @@ static int accumulate(const struct weft_market *market, struct element element,
 }
 
 /* The rows of a file that is listed by rows or by columns are in order already. */
-static void sort_row(struct element *elements, uint32_t count)
+static void sort_row(const struct weft_market *market, uint32_t *elements, uint32_t count)
 {
     uint32_t sorted = 1;
 
-    while (sorted < count && elements[sorted - 1].column <= elements[sorted].column)
+    while (sorted < count &&
+           column_of(market, elements[sorted - 1]) <= column_of(market, elements[sorted]))
         sorted++;
     if (sorted < count)
-        qsort(elements, count, sizeof *elements, compare_elements);
+        qsort_r(elements, count, sizeof *elements, compare_elements, (void *)market);
 }
 
-static int merge_row(const struct weft_market *market, struct element *elements, uint32_t count,
+static int merge_row(const struct weft_market *market, uint32_t *elements, uint32_t count,
                      struct weft_matrix *matrix)
 {
-    sort_row(elements, count);
-    for (uint32_t i = 0; i < count; i++) {
-        if (i == 0 || elements[i].column != elements[i - 1].column) {
-            matrix->column[matrix->entries++] = elements[i].column;
-        } else if (elements[i].source % 2 != elements[i - 1].source % 2) {
+    sort_row(market, elements, count);
+    for (uint32_t i = 0, previous = 0; i < count; i++) {
+        uint32_t element = elements[i], column = column_of(market, element);
+        if (i == 0 || column != column_of(market, previous)) {
+            matrix->column[matrix->entries++] = column;
+        } else if (element % 2 != previous % 2) {
             /* Summing would double the element, and the writer may or may not have meant that. */
-            const struct weft_market_entry *entry = &market->entries[elements[i].source / 2];
-            return weft_fail_at(market->path, market->lines[elements[i].source / 2],
+            const struct weft_market_entry *entry = &market->entries[element / 2];
+            return weft_fail_at(market->path, market->lines[element / 2],
                                 "both (%u, %u) and its mirror image are given: list one triangle, "
                                 "or say 'general' in the banner",
                                 entry->row + 1, entry->column + 1);
         }
-        int error = accumulate(market, elements[i], matrix);
+        int error = accumulate(market, element, matrix);
         if (error)
             return error;
+        previous = element;
     }
     return 0;
 }
@@ -140,24 +146,21 @@ static void find_asymmetry(const struct weft_market *market, struct weft_matrix 
 int weft_market_compress(const struct weft_market *market, struct weft_matrix *matrix)
 {
     size_t most = (size_t)market->count * (market->symmetry == WEFT_GENERAL ? 1 : 2);
-    struct element *elements;
 
     *matrix = (struct weft_matrix){.rows = market->rows,
                                    .columns = market->columns,
                                    .field = market->field,
                                    .banner_line = market->banner_line,
                                    .size_line = market->size_line};
-    if (!WEFT_ALLOCATE(elements, most))
-        return weft_out_of_memory();
     int error = weft_matrix_allocate(matrix, market->path, most);
     if (!error)
-        bucket(market, matrix->row_start, elements);
+        bucket(market, matrix->row_start, matrix->column);
     for (uint32_t row = 0; row < market->rows && !error; row++) {
         uint32_t first = matrix->row_start[row];
         matrix->row_start[row] = matrix->entries;
-        error = merge_row(market, elements + first, matrix->row_start[row + 1] - first, matrix);
+        error =
+            merge_row(market, matrix->column + first, matrix->row_start[row + 1] - first, matrix);
     }
-    free(elements);
     if (error) {
         weft_matrix_free(matrix);
         return error;

@@ -41,9 +41,9 @@ struct weft_exchange {
     const struct weft_window *window; /* the arena's */
     struct weft_edge *edges;          /* in the order of sending */
     size_t edge_count;
-    struct weft_pace overlapped,
-        waiting;         /* for a caller that computes meanwhile, and one that does not */
-    uint32_t most_edges; /* of any node */
+    struct weft_pace overlapped; /* for a caller that computes meanwhile */
+    struct weft_pace waiting;    /* for one that does not */
+    uint32_t most_edges;         /* of any node */
     uint64_t round;
     bool started;
     LIST_ENTRY(weft_exchange) link;

@@ -15,14 +15,17 @@ module weft_combiner #(
   // From the intake.
   input  wire               is_combine_i,
   input  wire               is_result_i,
-  input  wire               address_valid_i,
+  input  wire [63:0]        flit_i,
+  input  wire               at_address_i,
+  input  wire               at_word_i,
+  input  wire               end_i,
+  input  wire               poison_i,
   input  wire [63:0]        address_i,
-  input  wire               word_valid_i,
-  input  wire [63:0]        word_i,
   input  wire [2:0]         index_i,
-  input  wire [5:0]         words_i,
-  input  wire               good_end_i,
-  output logic              accepted_o,  // with good_end_i
+  output logic              accepted_o,  // with end_i
+  // From the cycle after its address: if this packet is accepted, its group is due at once, and no
+  // field that the sender reads will have changed.
+  output logic              decisive_o,
   // From the manager, while idle. A group is closed for at least two cycles before its table changes.
   input  wire [2:0]         table_group_i,
   input  wire [15:0]        table_key_i,
@@ -33,14 +36,17 @@ module weft_combiner #(
   input  wire               step_write_i,
   input  wire [4:0]         step_number_i,
   input  wire               open_i,
-  // To the sender, which reads a group's fields in the cycle that it takes it.
+  // To the sender, which has read a group's fields by the cycle in which it takes it.
   output logic [Groups-1:0] due_o,
-  output logic [Groups-1:0] rising_o,
+  output logic [Groups-1:0] rising_o,  // what is due next is a total for the parent
   input  wire [Groups-1:0]  taken_i,
   input  wire [2:0]         send_group_i,
   output logic [TreeBits-1:0]  send_tree_o,
   output logic [ReplyBits-1:0] send_reply_o,
   output logic [63:0]       send_contribution_o,  // with the parent's slot
+  output logic              total_streams_o,      // as in weft_reducer
+  output logic              total_pending_o,
+  output logic [63:0]       stream_o,
   input  wire               read_i,
   input  wire [2:0]         read_index_i,
   output logic [63:0]       total_o,  // both one cycle after read_i
@@ -48,13 +54,14 @@ module weft_combiner #(
 );
   localparam int unsigned SlotBits = $clog2(Ports);
 
-  weft_pkg::contribution_t packet;
-  logic [Groups-1:0] open_q, root_q, mismatch_q;
-  logic [Groups-1:0] awaiting_q;  // the result, from the parent
-  logic [Groups-1:0] begun_q;     // some child has arrived
-  logic [Ports-1:0]  arrived_q[Groups];
+  weft_pkg::contribution_t arriving, packet;  // the address flit as it passes, and afterwards
+  logic [Groups-1:0]       open_q, root_q, mismatch_q;
+  logic [Groups-1:0]       awaiting_q;  // the result, from the parent
+  logic [Groups-1:0]       begun_q;     // some child has arrived
+  logic [Groups*Ports-1:0] arrived_q;   // and which
 
-  assign packet = address_i;
+  assign arriving = flit_i;
+  assign packet   = address_i;
 
   logic [15:0]      key, send_key;
   logic [Ports-1:0] children;
@@ -63,7 +70,7 @@ module weft_combiner #(
     .clk_i,
     .write_i(tree_write_i), .write_addr_i(table_group_i),
     .write_data_i({table_key_i, table_word_i[weft_pkg::GroupTreeChildrenLsb+:Ports]}),
-    .read_addr_i(packet.group), .read_data_o({key, children})
+    .read_addr_i(arriving.group), .read_data_o({key, children})
   );
 
   weft_lut_ram #(.Width(16 + TreeBits), .Depth(Groups)) u_trees (
@@ -79,46 +86,64 @@ module weft_combiner #(
     .read_addr_i(send_group_i), .read_data_o(send_reply_o)
   );
 
-  // The verdict on a packet is ready for its first payload word. No other packet can intervene
+  // The verdict on a packet is ready for the flit after its address. No other packet can intervene
   // before its tail, so the verdict still stands then.
-  logic [23:0]      packet_shape, round_shape, send_shape;  // signature, values and reduction
-  logic [Ports-1:0] slot_mask, slot_mask_q;
-  logic [2:0]       values_q;
-  logic [3:0]       reduction_q;
+  logic [23:0]      round_shape, send_shape;
+  logic [Ports-1:0] arrivals_q;  // this one included
+  logic [3:0]       reduction_q, words_left_q;
+  logic [2:0]       last_index_q;
   logic             ours_q, first_q, differs_q, expected_q, awaited_q, completes_q, barrier_q;
-  logic             may_contribute, may_return, whole, contributes, returns;
+  logic             whole_q;  // the next flit should be the tail
+  logic             may_contribute, may_return, mismatches, contributes, returns;
 
-  assign packet_shape = {packet.signature, packet.values, packet.reduction};
-  assign slot_mask    = Ports'(1) << packet.slot;
-
-  always_ff @(posedge clk_i)
-    if (address_valid_i) begin
-      ours_q <= open_q[packet.group] && packet.key == key
-                && packet.values <= 4'(weft_pkg::CombineValues)
-                && packet.reduction <= weft_pkg::ReductionDoubleSum;
-      expected_q  <= is_combine_i && |(children & ~arrived_q[packet.group] & slot_mask);
-      awaited_q   <= is_result_i && awaiting_q[packet.group];
-      completes_q <= (arrived_q[packet.group] | slot_mask) == children;
-      slot_mask_q <= slot_mask;
-      first_q     <= !begun_q[packet.group];
-      differs_q   <= packet_shape != round_shape;
+  always_ff @(posedge clk_i) begin
+    if (at_address_i) begin : judge
+      logic [Ports-1:0] slot_mask, arrived;
+      logic [3:0]       values;
+      slot_mask = Ports'(1) << arriving.slot;
+      arrived   = arrived_q[arriving.group*Ports+:Ports];
       // One that differs is reduced as if it agreed, so that the round ends and every meeting empties.
-      {values_q, reduction_q} <= begun_q[packet.group] ? round_shape[6:0] : packet_shape[6:0];
-      barrier_q               <= begun_q[packet.group] ? round_shape[7:4] == '0 : packet.values == '0;
+      values    = begun_q[arriving.group] ? round_shape[7:4] : arriving.values;
+
+      ours_q <= open_q[arriving.group] && !(close_i && table_group_i == arriving.group)
+                && arriving.key == key && arriving.values <= 4'(weft_pkg::CombineValues)
+                && arriving.reduction <= weft_pkg::ReductionDoubleSum;
+      expected_q   <= is_combine_i && |(children & ~arrived & slot_mask);
+      awaited_q    <= is_result_i && awaiting_q[arriving.group];
+      arrivals_q   <= arrived | slot_mask;
+      completes_q  <= (arrived | slot_mask) == children;
+      first_q      <= !begun_q[arriving.group];
+      differs_q    <= {arriving.signature, arriving.values, arriving.reduction} != round_shape;
+      reduction_q  <= begun_q[arriving.group] ? round_shape[3:0] : arriving.reduction;
+      last_index_q <= values[2:0] - 1'b1;
+      barrier_q    <= values == '0;
+      words_left_q <= arriving.values;
+      whole_q      <= arriving.values == '0;
     end
+    if (at_word_i) begin
+      if (words_left_q != '0) words_left_q <= words_left_q - 1'b1;
+      whole_q <= words_left_q == 4'd1;
+    end
+    if (end_i || rst_i) whole_q <= 1'b0;
+  end
 
   assign may_contribute = ours_q && expected_q;
   assign may_return     = ours_q && awaited_q;
-  assign whole          = good_end_i && words_i == {2'b0, packet.values};
-  assign contributes    = whole && may_contribute;
-  assign returns        = whole && may_return;
+  assign mismatches     = packet.mismatch || (expected_q && differs_q && !first_q);
+  assign decisive_o     = !mismatches && (may_return || (may_contribute && barrier_q && completes_q && !first_q));
+  assign contributes    = end_i && !poison_i && whole_q && may_contribute;
+  assign returns        = end_i && !poison_i && whole_q && may_return;
   assign accepted_o     = contributes || returns;
 
   // The shape of a round is that of its first contribution. There is a copy for each reader.
+  logic [23:0] packet_shape;
+
+  assign packet_shape = {packet.signature, packet.values, packet.reduction};
+
   weft_lut_ram #(.Width(24), .Depth(Groups)) u_shapes (
     .clk_i,
     .write_i(contributes && first_q), .write_addr_i(packet.group), .write_data_i(packet_shape),
-    .read_addr_i(packet.group), .read_data_o(round_shape)
+    .read_addr_i(arriving.group), .read_data_o(round_shape)
   );
 
   weft_lut_ram #(.Width(24), .Depth(Groups)) u_send_shapes (
@@ -130,49 +155,48 @@ module weft_combiner #(
   assign send_contribution_o = {send_key, 15'b0, mismatch_q[send_group_i], send_shape,
                                 send_tree_o[weft_pkg::GroupTreeParentSlotLsb+:5], send_group_i};
 
-  logic [Groups-1:0] reduced;
+  logic       reduced;
+  logic [2:0] reduced_group;
 
   weft_reducer #(.Ports(Ports)) u_reducer (
     .clk_i, .rst_i, .idle_o,
     .step_write_i, .step_group_i(table_group_i), .step_number_i(step_number_i[SlotBits-1:0]),
     .step_i(table_word_i[weft_pkg::GroupStepBits-1:0]),
-    .group_i(packet.group), .slot_i(packet.slot[SlotBits-1:0]),
-    .value_write_i(word_valid_i && may_contribute), .value_index_i(index_i), .value_i(word_i),
-    .start_i(contributes && !barrier_q), .reduction_i(reduction_q), .values_i(values_q),
-    .done_o(reduced),
-    .total_read_i(read_i), .total_addr_i({send_group_i, read_index_i}), .total_o
+    .select_i(at_address_i), .select_group_i(arriving.group), .select_slot_i(arriving.slot[SlotBits-1:0]),
+    .value_write_i(at_word_i && may_contribute), .value_index_i(index_i), .value_i(flit_i),
+    .may_start_i(whole_q), .start_i(contributes && !barrier_q),
+    .reduction_i(reduction_q), .last_index_i(last_index_q),
+    .done_o(reduced), .done_group_o(reduced_group),
+    .total_group_i(send_group_i), .total_streams_o, .total_pending_o, .stream_o,
+    .total_read_i(read_i), .total_index_i(read_index_i), .total_o
   );
 
   weft_ram #(.Depth(Groups * weft_pkg::CombineValues)) u_results (
     .clk_i,
-    .write_i(word_valid_i && may_return), .write_addr_i({packet.group, index_i}), .write_data_i(word_i),
+    .write_i(at_word_i && may_return), .write_addr_i({packet.group, index_i}), .write_data_i(flit_i),
     .read_i, .read_addr_i({send_group_i, read_index_i}), .read_data_o(result_o)
   );
 
   always_ff @(posedge clk_i) begin
-    if (good_end_i || |reduced || |taken_i || close_i || tree_write_i || open_i || rst_i)
+    if (end_i || reduced || |taken_i || close_i || tree_write_i || open_i || rst_i)
       for (int group = 0; group < Groups; group++) begin
         if (taken_i[group]) begin
           due_o[group]      <= 1'b0;
           awaiting_q[group] <= rising_o[group] && open_q[group];
-          if (!rising_o[group]) begin
-            {arrived_q[group], begun_q[group], mismatch_q[group]} <= '0;
-            rising_o[group] <= !root_q[group];
-          end
+          rising_o[group]   <= !rising_o[group] && !root_q[group];
+          if (!rising_o[group]) {arrived_q[group*Ports+:Ports], begun_q[group], mismatch_q[group]} <= '0;
         end
         if (contributes && packet.group == 3'(group)) begin
-          arrived_q[group] <= arrived_q[group] | slot_mask_q;
-          begun_q[group]   <= 1'b1;
-          if (packet.mismatch || (differs_q && !first_q)) mismatch_q[group] <= 1'b1;
+          arrived_q[group*Ports+:Ports] <= arrivals_q;
+          begun_q[group]                <= 1'b1;
           if (barrier_q && completes_q) due_o[group] <= 1'b1;
         end
-        if (reduced[group]) due_o[group] <= 1'b1;
+        if (reduced && reduced_group == 3'(group)) due_o[group] <= 1'b1;
         if (returns && packet.group == 3'(group)) begin
           due_o[group]      <= 1'b1;
           awaiting_q[group] <= 1'b0;
-          rising_o[group]   <= 1'b0;
-          if (packet.mismatch) mismatch_q[group] <= 1'b1;
         end
+        if (accepted_o && mismatches && packet.group == 3'(group)) mismatch_q[group] <= 1'b1;
         if (table_group_i == 3'(group)) begin
           if (tree_write_i) begin
             root_q[group]   <= table_word_i[weft_pkg::GroupTreeIsRootLsb];
@@ -182,11 +206,11 @@ module weft_combiner #(
         end
         if (rst_i || (close_i && table_group_i == 3'(group))) begin
           {open_q[group], due_o[group], awaiting_q[group]} <= '0;
-          {arrived_q[group], begun_q[group], mismatch_q[group]} <= '0;
+          {arrived_q[group*Ports+:Ports], begun_q[group], mismatch_q[group]} <= '0;
         end
       end
   end
 
   logic unused;
-  assign unused = ^{packet.spare, table_word_i, step_number_i};
+  assign unused = ^{arriving, packet, table_word_i, step_number_i};
 endmodule

@@ -57,11 +57,11 @@ module weft_double_adder (
   logic [56:0] floor3_q;
   logic [5:0]  shift4_q;
 
-  always_ff @(posedge clk_i) begin
-    valid_q <= {valid_q[4:1], valid_i};
+  always_ff @(posedge clk_i) valid_q <= {valid_q[4:1], valid_i};
 
-    // Order the operands by exponent. Equal exponents need no alignment, so the slower comparison
-    // of fractions only has to say which way round to subtract.
+  // Order the operands by exponent. Equal exponents need no alignment, so the slower comparison
+  // of fractions only has to say which way round to subtract.
+  always_ff @(posedge clk_i)
     if (valid_i) begin
       if (a_i[62:52] >= b_i[62:52]) begin
         major1_q    <= significand(a_i[62:0]);
@@ -79,7 +79,8 @@ module weft_double_adder (
       flags1_q    <= settled(a_i, b_i);
     end
 
-    // Align. An operand 64 or more places down is far below half a unit, and changes nothing.
+  // Align. An operand 64 or more places down is far below half a unit, and changes nothing.
+  always_ff @(posedge clk_i)
     if (valid_q[1]) begin
       minor2_q <= {{minor1_q, 2'b00} >> distance1_q[5:0],
                    |({minor1_q, 2'b00} & ~({55{1'b1}} << distance1_q[5:0]))};
@@ -91,7 +92,8 @@ module weft_double_adder (
       flags2_q        <= flags1_q;
     end
 
-    // Add. The floor marks the bit past which normalizing would take the exponent below 1.
+  // Add. The floor marks the bit past which normalizing would take the exponent below 1.
+  always_ff @(posedge clk_i)
     if (valid_q[2]) begin
       sum3_q <= ({1'b0, major2_q, 3'b000} ^ {57{negate_major2_q}})
                 + ({1'b0, minor2_q} ^ {57{negate_minor2_q}})
@@ -101,7 +103,8 @@ module weft_double_adder (
       flags3_q    <= flags2_q;
     end
 
-    // Find the leading one.
+  // Find the leading one.
+  always_ff @(posedge clk_i)
     if (valid_q[3]) begin
       shift4_q    <= leading_zeros({sum3_q | floor3_q, 7'b0});
       sum4_q      <= sum3_q;
@@ -110,19 +113,20 @@ module weft_double_adder (
       if (sum3_q[56] && exponent3_q == 11'h7fe) flags4_q[Infinite] <= 1'b1;
     end
 
-    // Normalize.
+  // Normalize.
+  always_ff @(posedge clk_i)
     if (valid_q[4]) begin
       sum5_q      <= sum4_q << shift4_q;
       exponent5_q <= exponent4_q - {5'b0, shift4_q};
       flags5_q    <= flags4_q;
     end
 
-    // Round. A carry out of the fraction moves to the next exponent, or to infinity.
+  // Round. A carry out of the fraction moves to the next exponent, or to infinity.
+  always_ff @(posedge clk_i)
     if (valid_q[5]) begin
       sum_o[63] <= flags5_q[Sign] && !flags5_q[Nan];
       if (flags5_q[Infinite]) sum_o[62:0] <= {11'h7ff, flags5_q[Nan], 51'b0};
       else sum_o[62:0] <= {sum5_q[56] ? exponent5_q : 11'b0, sum5_q[55:4]}
                           + {62'b0, sum5_q[3] && (sum5_q[4] || sum5_q[2:0] != '0)};
     end
-  end
 endmodule

@@ -1,13 +1,12 @@
 // Reduces the contributions of every group through one pipelined ALU (docs/service.md, "Order of
-// addition"). Each value travels as a token to a meeting. The first to get there waits in RAM; the
-// second takes it through the ALU, and the result is a token for the next meeting. So values are
-// combined as early as they can be, and the order of arrival never changes who meets whom.
-// Tokens from the ALU go first, and contributions fill the gaps: nothing here waits on an output.
+// addition"). An operand is a contribution or a partial sum. Its values stay in RAM, and only its
+// name goes to a meeting. The first to get there waits; the second makes a job, which takes the two
+// through the ALU, a value in each cycle, and whose sum is an operand of the next meeting. So the
+// order of arrival never changes who meets whom. Nothing here waits on an output.
 `default_nettype none
 module weft_reducer #(
   parameter  int unsigned Ports    = 8,
-  localparam int unsigned SlotBits = $clog2(Ports),
-  localparam int unsigned Groups   = weft_pkg::Groups
+  localparam int unsigned SlotBits = $clog2(Ports)
 ) (
   input  wire                clk_i,
   input  wire                rst_i,
@@ -17,214 +16,215 @@ module weft_reducer #(
   input  wire [2:0]          step_group_i,
   input  wire [SlotBits-1:0] step_number_i,
   input  wire [11:0]         step_i,
-  // A slot takes values at any time, and `start` hands them over. It is free once its group is done.
-  input  wire [2:0]          group_i,
-  input  wire [SlotBits-1:0] slot_i,
+  // `select` names a slot. It takes values at any time, and is free again once its group is done.
+  input  wire                select_i,
+  input  wire [2:0]          select_group_i,
+  input  wire [SlotBits-1:0] select_slot_i,
   input  wire                value_write_i,
   input  wire [2:0]          value_index_i,
   input  wire [63:0]         value_i,
+  // `start` hands the slot's values over. It comes only with `may_start`, which holds up other work.
+  input  wire                may_start_i,
   input  wire                start_i,
   input  wire [3:0]          reduction_i,
-  input  wire [2:0]          values_i,  // 1 to 8, modulo 8
-  // Value i of a group's total can be read from 3 + i cycles after its `done`.
-  output logic [Groups-1:0]  done_o,
+  input  wire [2:0]          last_index_i,
+  // A total is announced early, for its packet's head to go in front of it. The rest is about
+  // `total_group`, which must have been steady for a cycle.
+  output logic               done_o,
+  output logic [2:0]         done_group_o,
+  input  wire [2:0]          total_group_i,
+  output logic               total_streams_o,  // in two cycles, `stream` starts to show its values
+  output logic               total_pending_o,  // it is too late for that, and too early to read them
+  output logic [63:0]        stream_o,
   input  wire                total_read_i,
-  input  wire [5:0]          total_addr_i,  // group, then index
-  output logic [63:0]        total_o
+  input  wire [2:0]          total_index_i,
+  output logic [63:0]        total_o           // one cycle after total_read_i
 );
-  localparam int unsigned Places   = Groups << SlotBits;  // slots, and also meetings
-  localparam int unsigned Values   = weft_pkg::CombineValues;
-  // A token finds its meeting in stage 0, gets its value in stage 1 and enters the ALU in stage 2.
-  // It loops back ahead of the ALU's result, so that the look-ups add nothing to an addition.
-  localparam int unsigned LoopStage = 6, ResultStage = 8;
+  localparam int unsigned Places = weft_pkg::Groups << SlotBits;  // slots, and also meetings
+  // A value is read in stage 0 and enters the ALU in stage 2. A sum sets out for its meeting, and a
+  // total is announced, just early enough for the next user to take it straight from the ALU.
+  localparam int unsigned DoneStage = 3, OnwardStage = 4, ResultStage = 8;
 
   typedef struct packed {
     logic [2:0]          group;
-    logic                is_total;
+    logic                is_sum;
+    logic [SlotBits-1:0] number;    // of the slot that holds it, or of the meeting that made it
+    logic                is_total;  // it has no meeting to go to
     logic [SlotBits-1:0] meeting;
-    logic [2:0]          index;
-    logic                last;
     logic [3:0]          reduction;
-  } token_t;
-  localparam int unsigned TokenBits = SlotBits + 12;
+    logic [2:0]          last_index;
+  } operand_t;
+  localparam int unsigned OperandBits = 2 * SlotBits + 12;
+  localparam int unsigned NameBits    = SlotBits + 1;  // is_sum and number
+  localparam int unsigned JobBits     = OperandBits + 2 * NameBits;
 
   function automatic logic [SlotBits:0] destination(input logic [5:0] meeting);
     destination = {meeting >= 6'(weft_pkg::FinalMeeting), meeting[SlotBits-1:0]};
   endfunction
 
-  token_t               token0_q, token1_q, token2_q, before_loop, at_result;
-  logic [TokenBits-1:0] in_alu_q[3:ResultStage];
-  logic [ResultStage:1] paired_q;            // the stages that hold a token with both operands
-  logic                 valid0_q, valid1_q, loops_q;
-  logic                 fresh0_q, fresh1_q;  // from a slot, not from the ALU
+  function automatic logic begins_total(input logic first, input logic [OperandBits-1:0] sum,
+                                        input logic [2:0] group);
+    logic [2:0]          sum_group;
+    logic                is_total;
+    logic [NameBits-1:0] unused_name;
+    logic [SlotBits+6:0] unused_rest;
+    {sum_group, unused_name, is_total, unused_rest} = sum;
+    begins_total = first && is_total && sum_group == group;
+  endfunction
 
-  assign before_loop = in_alu_q[LoopStage-1];
-  assign at_result   = in_alu_q[ResultStage];
+  // The ALU's pipeline. Each stage knows the sum that it is a part of.
+  logic [OperandBits-1:0] sum_q[ResultStage+1];
+  logic [2:0]             index_q[ResultStage+1];
+  logic [ResultStage:0]   valid_q, first_q;
+  operand_t               at_read, at_alu, at_done, at_onward, before_result, at_result;
 
-  // Contributions that wait for a gap.
-  logic [SlotBits:0]   entry, queued_entry;
-  logic [2:0]          queued_group, queued_last_index, feed_index_q;
-  logic [SlotBits-1:0] queued_slot, slot0_q;
-  logic [3:0]          queued_reduction;
-  logic                queued, feed, feed_last, queue_ready, queue_empty;
+  assign at_read       = sum_q[0];
+  assign at_alu        = sum_q[2];
+  assign at_done       = sum_q[DoneStage];
+  assign at_onward     = sum_q[OnwardStage];
+  assign before_result = sum_q[ResultStage-1];
+  assign at_result     = sum_q[ResultStage];
 
-  assign feed      = queued && !loops_q;
-  assign feed_last = feed_index_q == queued_last_index;
+  // One operand arrives in a cycle. A contribution cannot wait, so sums give way to it.
+  logic [2:0]             group_q;
+  logic [SlotBits-1:0]    slot_q;
+  logic [SlotBits:0]      entry, entry_q;
+  logic [OperandBits-1:0] queued_sum, next_sum_q;
+  logic                   sum_queued, has_next_sum_q, sums_move, sums_fit, no_sums, arrives;
+  operand_t               arrival;
 
   weft_lut_ram #(.Width(SlotBits + 1), .Depth(Places)) u_entries (
     .clk_i,
     .write_i(step_write_i), .write_addr_i({step_group_i, step_number_i}),
     .write_data_i(destination(step_i[weft_pkg::GroupStepEntryLsb+:6])),
-    .read_addr_i({group_i, slot_i}), .read_data_o(entry)
+    .read_addr_i({select_group_i, select_slot_i}), .read_data_o(entry)
   );
 
-  weft_fifo #(.Width(2 * SlotBits + 11), .Depth(Places)) u_queue (
-    .clk_i, .rst_i,
-    .in_valid_i(start_i), .in_ready_o(queue_ready),
-    .in_data_i({group_i, slot_i, entry, reduction_i, values_i - 3'd1}),
-    .out_valid_o(queued), .out_ready_i(feed && feed_last),
-    .out_data_o({queued_group, queued_slot, queued_entry, queued_reduction, queued_last_index}),
-    .empty_o(queue_empty)
+  weft_fifo #(.Width(OperandBits), .Depth(Places / 2)) u_sums (
+    .clk_i, .rst_i, .empty_o(no_sums),
+    .in_valid_i(first_q[OnwardStage] && !at_onward.is_total), .in_ready_o(sums_fit), .in_data_i(at_onward),
+    .out_valid_o(sum_queued), .out_ready_i(sums_move), .out_data_o(queued_sum)
   );
 
-  // Each side of a meeting brings its values in order, so one count says which of them wait there.
-  logic [3:0]        waiting;
-  logic              meets, pairs;
-  logic [SlotBits:0] onward;
+  assign sums_move = !has_next_sum_q || !may_start_i;
+  assign arrives   = start_i || (has_next_sum_q && !may_start_i);
+  assign arrival   = may_start_i ? {group_q, 1'b0, slot_q, entry_q, reduction_i, last_index_i} : next_sum_q;
 
-  assign meets = valid0_q && !token0_q.is_total;
-  assign pairs = {1'b0, token0_q.index} < waiting;
+  always_ff @(posedge clk_i) begin
+    if (select_i) {group_q, slot_q, entry_q} <= {select_group_i, select_slot_i, entry};
+    if (sums_move) has_next_sum_q <= sum_queued;
+    if (sums_move && sum_queued) next_sum_q <= queued_sum;
+    if (rst_i) has_next_sum_q <= 1'b0;
+  end
 
-  weft_lut_ram #(.Width(4), .Depth(Places)) u_waiting (
+  // The meetings. An only child has none: it is ORed with itself, which changes no bit.
+  logic [NameBits-1:0] name, waiting;
+  logic [SlotBits:0]   onward;
+  logic [JobBits-1:0]  job;
+  logic                occupied, pairs;
+
+  assign name  = {arrival.is_sum, arrival.number};
+  assign pairs = arrives && (occupied || arrival.is_total);
+  assign job   = {arrival.group, 1'b1, arrival.meeting, arrival.is_total || onward[SlotBits],
+                  onward[SlotBits-1:0], arrival.is_total ? weft_pkg::ReductionOr : arrival.reduction,
+                  arrival.last_index, name, arrival.is_total ? name : waiting};
+
+  weft_lut_ram #(.Width(1 + NameBits), .Depth(Places)) u_meetings (
     .clk_i,
-    .write_i(step_write_i || meets),
-    .write_addr_i(step_write_i ? {step_group_i, step_number_i} : {token0_q.group, token0_q.meeting}),
-    .write_data_i(step_write_i || (pairs && token0_q.last) ? 4'd0
-                  : pairs ? waiting : {1'b0, token0_q.index} + 1'b1),
-    .read_addr_i({token0_q.group, token0_q.meeting}), .read_data_o(waiting)
+    .write_i(step_write_i || arrives),
+    .write_addr_i(step_write_i ? {step_group_i, step_number_i} : {arrival.group, arrival.meeting}),
+    .write_data_i({!step_write_i && !occupied, name}),
+    .read_addr_i({arrival.group, arrival.meeting}), .read_data_o({occupied, waiting})
   );
 
   weft_lut_ram #(.Width(SlotBits + 1), .Depth(Places)) u_onward (
     .clk_i,
     .write_i(step_write_i), .write_addr_i({step_group_i, step_number_i}),
     .write_data_i(destination(step_i[weft_pkg::GroupStepOnwardLsb+:6])),
-    .read_addr_i({token1_q.group, token1_q.meeting}), .read_data_o(onward)
+    .read_addr_i({arrival.group, arrival.meeting}), .read_data_o(onward)
   );
 
-  logic [63:0]         contributed, stored, result, value, own_q, partner_q;
-  logic [SlotBits+5:0] place0, place1;
-  logic                partner_just_ahead_q;  // it was not yet in RAM when this token looked
+  // A job that finds the ALU free goes round this queue.
+  logic [JobBits-1:0]    queued_job;
+  logic [2*NameBits-1:0] names_q;
+  logic                  job_queued, jobs_fit, no_jobs, alu_free, starts;
 
-  assign place0 = {token0_q.group, token0_q.meeting, token0_q.index};
-  assign place1 = {token1_q.group, token1_q.meeting, token1_q.index};
-  assign value  = fresh1_q ? contributed : result;
+  assign alu_free = !valid_q[0] || index_q[0] == at_read.last_index;
+  assign starts   = alu_free && (job_queued || pairs);
 
-  weft_ram #(.Depth(Places * Values)) u_slots (
-    .clk_i,
-    .write_i(value_write_i), .write_addr_i({group_i, slot_i, value_index_i}), .write_data_i(value_i),
-    .read_i(valid0_q), .read_addr_i({token0_q.group, slot0_q, token0_q.index}),
-    .read_data_o(contributed)
+  weft_fifo #(.Width(JobBits), .Depth(Places / 2)) u_jobs (
+    .clk_i, .rst_i, .empty_o(no_jobs),
+    .in_valid_i(pairs && (job_queued || !alu_free)), .in_ready_o(jobs_fit), .in_data_i(job),
+    .out_valid_o(job_queued), .out_ready_i(alu_free), .out_data_o(queued_job)
   );
-
-  // Written from stage 2, since block RAM is too slow to feed block RAM.
-  logic [SlotBits+5:0] place2_q;
-  logic                store2_q, partner_two_ahead_q;
-  logic [63:0]         earlier_q;
-
-  weft_ram #(.Depth(Places * Values)) u_meetings (
-    .clk_i,
-    .write_i(store2_q), .write_addr_i(place2_q), .write_data_i(own_q),
-    .read_i(valid0_q), .read_addr_i(place0), .read_data_o(stored)
-  );
-
-  weft_ram #(.Depth(Groups * Values)) u_totals (
-    .clk_i,
-    .write_i(paired_q[ResultStage] && at_result.is_total),
-    .write_addr_i({at_result.group, at_result.index}), .write_data_i(result),
-    .read_i(total_read_i), .read_addr_i(total_addr_i), .read_data_o(total_o)
-  );
-
-  weft_reduce_alu u_alu (
-    .clk_i, .valid_i(paired_q[2]), .reduction_i(token2_q.reduction), .a_i(own_q), .b_i(partner_q),
-    .result_o(result)
-  );
-
-  // A total is announced as early as its reader cannot catch up with it: the more values go before
-  // the last, the earlier the stage in which the last one announces it.
-  function automatic logic [Groups-1:0] announced(input logic [2:0] stage, input logic valid,
-                                                  input logic [TokenBits-1:0] token);
-    logic [2:0] group, index;
-    logic       is_total, last;
-    logic [SlotBits-1:0] unused_meeting;
-    logic [3:0]          unused_reduction;
-    {group, is_total, unused_meeting, index, last, unused_reduction} = token;
-    announced = '0;
-    if (valid && is_total && last && stage == (index > 3'd3 ? 3'd2 : 3'd5 - index))
-      announced = {{(Groups - 1){1'b0}}, 1'b1} << group;
-  endfunction
-
-  logic store1;
-
-  assign store1 = valid1_q && !paired_q[1];
-  assign idle_o = queue_empty && !(valid0_q || valid1_q || store2_q || |paired_q);
 
   always_ff @(posedge clk_i) begin
-    valid0_q <= queued || loops_q;
-    valid1_q <= valid0_q;
-    paired_q <= {paired_q[ResultStage-1:1], valid0_q && (pairs || token0_q.is_total)};
-    store2_q <= store1;
-    loops_q  <= paired_q[LoopStage-1] && !before_loop.is_total;
-    done_o   <= '0;
+    valid_q <= {valid_q[ResultStage-1:0], starts || !alu_free};
+    first_q <= {first_q[ResultStage-1:0], starts};
 
-    if (loops_q) begin
-      token0_q <= in_alu_q[LoopStage];
-      fresh0_q <= 1'b0;
-    end else if (queued) begin
-      token0_q     <= {queued_group, queued_entry, feed_index_q, feed_last, queued_reduction};
-      fresh0_q     <= 1'b1;
-      slot0_q      <= queued_slot;
-      feed_index_q <= feed_last ? '0 : feed_index_q + 1'b1;
+    if (!alu_free) begin
+      index_q[0] <= index_q[0] + 1'b1;
+    end else if (job_queued || may_start_i || has_next_sum_q) begin
+      {sum_q[0], names_q} <= job_queued ? queued_job : job;
+      index_q[0]          <= '0;
     end
 
-    if (valid0_q) begin
-      token1_q             <= token0_q;
-      fresh1_q             <= fresh0_q;
-      partner_just_ahead_q <= store1 && place0 == place1;
-      partner_two_ahead_q  <= store2_q && place0 == place2_q;
-      earlier_q            <= own_q;
-    end
-
-    if (valid1_q) begin
-      token2_q  <= {token1_q.group, onward, token1_q.index, token1_q.last, token1_q.reduction};
-      place2_q  <= place1;
-      own_q     <= value;
-      partner_q <= partner_just_ahead_q ? own_q : partner_two_ahead_q ? earlier_q : stored;
-      // An only child meets nobody, and passes through the ALU unchanged.
-      if (token1_q.is_total) begin
-        token2_q.is_total  <= 1'b1;
-        token2_q.reduction <= weft_pkg::ReductionOr;
-        partner_q          <= '0;
+    if (valid_q != '0)
+      for (int stage = 1; stage <= ResultStage; stage++) begin
+        sum_q[stage]   <= sum_q[stage-1];
+        index_q[stage] <= index_q[stage-1];
       end
-    end
 
-    if (|paired_q) begin
-      in_alu_q[3] <= token2_q;
-      for (int stage = 4; stage <= ResultStage; stage++) in_alu_q[stage] <= in_alu_q[stage-1];
-      done_o <= announced(2, paired_q[2], token2_q) | announced(3, paired_q[3], in_alu_q[3])
-                | announced(4, paired_q[4], in_alu_q[4]) | announced(5, paired_q[5], in_alu_q[5]);
+    {total_streams_o, total_pending_o} <= '0;
+    if (first_q != '0) begin
+      total_streams_o <= begins_total(first_q[ResultStage-3], sum_q[ResultStage-3], total_group_i);
+      total_pending_o <= begins_total(first_q[ResultStage-2], sum_q[ResultStage-2], total_group_i)
+                         || begins_total(first_q[ResultStage-1], sum_q[ResultStage-1], total_group_i);
     end
-
-    if (rst_i) {valid0_q, valid1_q, paired_q, store2_q, loops_q, done_o, feed_index_q} <= '0;
+    if (rst_i) {valid_q, first_q} <= '0;
   end
 
+  logic [127:0] operands;
+
+  for (genvar side = 0; side < 2; side++) begin : gen_side
+    weft_reducer_operand #(.AddrBits(SlotBits + 6)) u_operand (
+      .clk_i,
+      .slot_write_i(value_write_i), .slot_addr_i({group_q, slot_q, value_index_i}), .slot_value_i(value_i),
+      .sum_next_i(valid_q[ResultStage-1]), .sum_value_i(stream_o),
+      .sum_next_addr_i({before_result.group, before_result.number, index_q[ResultStage-1]}),
+      .read_i(valid_q[0]), .read_sum_i(names_q[side*NameBits+SlotBits]),
+      .read_addr_i({at_read.group, names_q[side*NameBits+:SlotBits], index_q[0]}),
+      .value_o(operands[side*64+:64])
+    );
+  end
+
+  weft_reduce_alu u_alu (
+    .clk_i, .valid_i(valid_q[2]), .reduction_i(at_alu.reduction),
+    .a_i(operands[63:0]), .b_i(operands[127:64]), .result_o(stream_o)
+  );
+
+  weft_ram #(.Depth(weft_pkg::Groups * weft_pkg::CombineValues)) u_totals (
+    .clk_i,
+    .write_i(valid_q[ResultStage] && at_result.is_total),
+    .write_addr_i({at_result.group, index_q[ResultStage]}), .write_data_i(stream_o),
+    .read_i(total_read_i), .read_addr_i({total_group_i, total_index_i}), .read_data_o(total_o)
+  );
+
+  assign done_o       = first_q[DoneStage] && at_done.is_total;
+  assign done_group_o = at_done.group;
+  assign idle_o       = no_sums && !has_next_sum_q && no_jobs && valid_q == '0;
+
   logic unused;
-  assign unused = ^{before_loop, at_result};
+  assign unused = ^{at_read, at_alu, at_done, before_result, at_result};
 
 `ifndef SYNTHESIS
+  // A group has at most one job or sum under way for every two of its slots.
   always_ff @(posedge clk_i)
     if (!rst_i) begin
-      every_slot_has_a_place_in_the_queue : assert (queue_ready || !start_i);
-      tables_change_only_between_tokens : assert (!(step_write_i && valid0_q));
+      sums_have_a_place : assert (sums_fit || !first_q[OnwardStage] || at_onward.is_total);
+      jobs_have_a_place : assert (jobs_fit || !pairs);
+      a_start_is_foreseen : assert (may_start_i || !start_i);
+      tables_change_only_between_arrivals : assert (!(step_write_i && arrives));
     end
 `endif
 endmodule

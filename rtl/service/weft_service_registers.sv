@@ -24,7 +24,7 @@ module weft_service_registers #(
 
   weft_pkg::switch_discards_t discards_q;
   logic [47:0]      rounds_q;
-  logic [47:0]      sent_q[Ports];
+  logic [47:0]      sent[Ports];
   logic [Ports-1:0] sending_q;
   logic             stray_q, poisoned_q, refused_q, round_q;
   logic [6:0]       index_q;
@@ -39,11 +39,14 @@ module weft_service_registers #(
     if (poisoned_q) discards_q.poisoned <= discards_q.poisoned + 1'b1;
     if (refused_q) discards_q.refused <= discards_q.refused + 1'b1;
     if (round_q) rounds_q <= rounds_q + 1'b1;
-    if (|sending_q || rst_i)
-      for (int port = 0; port < Ports; port++)
-        if (rst_i) sent_q[port] <= '0;
-        else if (sending_q[port]) sent_q[port] <= sent_q[port] + 1'b1;
     if (rst_i) {discards_q, rounds_q, sending_q, stray_q, poisoned_q, refused_q, round_q} <= '0;
+  end
+
+  for (genvar port = 0; port < Ports; port++) begin : gen_port
+    logic [47:0] sent_q;
+
+    assign sent[port] = sent_q;
+    always_ff @(posedge clk_i) sent_q <= rst_i ? '0 : sent_q + 48'(sending_q[port]);
   end
 
   always_ff @(posedge clk_i)
@@ -60,7 +63,7 @@ module weft_service_registers #(
           if (index_q[4:0] < 5'(Ports))
             case ({index_q[6:5], 5'b0})
               weft_pkg::SwitchRegLink: read_data_o <= link_state_i[index_q[PortBits-1:0]*64+:64];
-              weft_pkg::SwitchRegSent: read_data_o <= {16'b0, sent_q[index_q[PortBits-1:0]]};
+              weft_pkg::SwitchRegSent: read_data_o <= {16'b0, sent[index_q[PortBits-1:0]]};
               default: ;
             endcase
       endcase

@@ -1,6 +1,8 @@
 // Builds every packet that leaves the service port. A job is a total for the parent, a result for
 // each child or the answer to a management request. Jobs take turns, and a job's packets go back
 // to back. A total is chosen only when it fits, so a response never waits behind a request.
+// With nothing else to do, the sender gets ready for the job that an arriving packet may bring
+// about, and starts it only if that packet is accepted.
 `default_nettype none
 module weft_service_sender #(
   parameter  int unsigned Ports    = 8,
@@ -19,6 +21,12 @@ module weft_service_sender #(
   input  wire [weft_pkg::GroupReplyBits-1:0] reply_i,
   input  wire [63:0]                         contribution_i,
   output logic                               round_o,  // a result starts to fall
+  // The packet that is arriving.
+  input  wire                                at_address_i,
+  input  wire [2:0]                          arriving_group_i,
+  input  wire                                decisive_i,
+  input  wire                                end_i,
+  input  wire                                accepted_i,
   // The manager's job.
   input  wire                                answer_due_i,
   input  wire [34:0]                         answer_route_i,
@@ -34,6 +42,10 @@ module weft_service_sender #(
   input  wire [63:0]                         total_i,
   input  wire [63:0]                         result_i,
   input  wire [63:0]                         register_i,
+  // Or it comes straight from the reducer.
+  input  wire                                total_streams_i,
+  input  wire                                total_pending_i,
+  input  wire [63:0]                         stream_i,
   // To the crossbar.
   output logic                               out_valid_o,
   output logic                               out_last_o,
@@ -67,17 +79,16 @@ module weft_service_sender #(
   assign eligible = due_i & (~rising_i | {Groups{request_fits_q}});
 
   // The job in hand. `targets` are the ports whose heads have yet to go.
-  logic             answering_q, rising_q, from_total_q, mismatch_q, to_switch_q;
+  logic             answering_q, rising_q, from_total_q, mismatch_q, to_switch_q, streaming_q;
+  logic             tentative_q;  // it waits for the arriving packet's tail
   logic [Ports-1:0] targets_q, switches_q, next_targets;
   logic [4:0]       parent_port_q;
   logic [3:0]       words_q, words_left_q;
   logic [63:0]      contribution_q, payload_q;
   logic [39:0]      place_q;
   logic [5:0]       tail_q;
-  logic             to_switch;
 
   assign next_targets = targets_q & (targets_q - 1'b1);
-  assign to_switch    = rising_q || |(targets_q & ~next_targets & switches_q);
   assign read_o       = state_q == Head ? rising_q || response_fits_q : state_q > Head;
   assign round_o      = |(taken_o & ~rising_i);
 
@@ -103,14 +114,18 @@ module weft_service_sender #(
           later_q <= ~(candidates ^ (candidates - 1'b1));
           group_o <= 3'(lowest(18'(candidates)));
           state_q <= Load;
+        end else if (at_address_i) begin
+          group_o     <= arriving_group_i;
+          tentative_q <= 1'b1;
+          state_q     <= Load;
         end
 
       Load: begin
         answering_q    <= answer_taken_o;
-        rising_q       <= |(taken_o & rising_i);
+        rising_q       <= !answer_taken_o && rising_i[group_o];
         from_total_q   <= rising_i[group_o] || tree.is_root;
         mismatch_q     <= !answer_taken_o && contribution.mismatch;
-        targets_q      <= |(taken_o & ~rising_i) ? tree.children[Ports-1:0] : '0;
+        targets_q      <= answer_taken_o || rising_i[group_o] ? '0 : tree.children[Ports-1:0];
         switches_q     <= tree.switches[Ports-1:0];
         parent_port_q  <= tree.parent_port;
         contribution_q <= contribution_i;
@@ -122,30 +137,34 @@ module weft_service_sender #(
         state_q      <= Head;
       end
 
-      Head:
-        if (read_o) begin
-          out_valid_o <= 1'b1;
-          out_vc_o    <= !rising_q;
-          out_data_o  <= head_flit(
-              answering_q ? answer_route_i
-                          : {{30{1'b1}}, rising_q ? parent_port_q : lowest(18'(targets_q))},
-              !rising_q,
-              rising_q ? weft_pkg::OpCombine : to_switch ? weft_pkg::OpResult
-                  : mismatch_q || words_q == '0 ? weft_pkg::OpAck : weft_pkg::OpPut,
-              mismatch_q ? 3'(weft_pkg::StatusMismatch) : weft_pkg::StatusOk);
-          to_switch_q  <= to_switch;
-          words_left_q <= mismatch_q && !to_switch ? '0 : words_q;
-          targets_q    <= next_targets;
-          read_index_o <= 3'd1;
-          state_q      <= Address;
-        end
+      // Only `out_valid` says whether this head has gone.
+      Head: begin : head
+        logic to_switch, goes;
+        to_switch = rising_q || |(targets_q & ~next_targets & switches_q);
+        goes      = read_o && (answering_q || !total_pending_i) && (accepted_i || !tentative_q);
+        out_valid_o <= goes;
+        out_vc_o    <= !rising_q;
+        out_data_o  <= head_flit(
+            answering_q ? answer_route_i
+                        : {{30{1'b1}}, rising_q ? parent_port_q : lowest(18'(targets_q))},
+            !rising_q,
+            rising_q ? weft_pkg::OpCombine : to_switch ? weft_pkg::OpResult
+                : mismatch_q || words_q == '0 ? weft_pkg::OpAck : weft_pkg::OpPut,
+            mismatch_q ? weft_pkg::StatusMismatch : weft_pkg::StatusOk);
+        to_switch_q  <= to_switch;
+        streaming_q  <= total_streams_i && !answering_q;
+        words_left_q <= mismatch_q && !to_switch ? '0 : words_q;
+        read_index_o <= 3'(goes);
+        state_q      <= goes ? Address : Head;
+      end
 
       Address, Payload: begin
         out_valid_o <= 1'b1;
-        if (state_q == Payload) out_data_o <= payload_q;
+        if (state_q == Payload) out_data_o <= streaming_q ? stream_i : payload_q;
         else if (to_switch_q) out_data_o <= contribution_q;
         else out_data_o <= {contribution_q[weft_pkg::ContributionKeyLsb+:16],
                             2'b0, words_q[2:0] - 1'b1, 3'b111, place_q};
+        if (state_q == Address) targets_q <= next_targets;
         payload_q    <= answering_q ? register_i : from_total_q ? total_i : result_i;
         read_index_o <= read_index_o + 1'b1;
         words_left_q <= words_left_q - 1'b1;
@@ -162,7 +181,18 @@ module weft_service_sender #(
       end
     endcase
 
-    if (rst_i) {state_q, later_q, taken_o, answer_taken_o, answer_sent_o, out_valid_o} <= '0;
+    // A tentative job is dropped unless its packet is decisive, and then also accepted.
+    if (tentative_q) begin
+      if (state_q == Load && !(decisive_i && (request_fits_q || !rising_i[group_o]))) begin
+        {tentative_q, state_q} <= {1'b0, Free};
+      end else if (end_i) begin
+        tentative_q <= 1'b0;
+        if (accepted_i) taken_o <= Groups'(1) << group_o;
+        else state_q <= Free;
+      end
+    end
+
+    if (rst_i) {state_q, tentative_q, later_q, taken_o, answer_taken_o, answer_sent_o, out_valid_o} <= '0;
   end
 
   logic request_fits, response_fits;

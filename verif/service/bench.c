@@ -36,7 +36,7 @@ static void collect(struct bench *bench)
     assert_int_equal(flit, *bench->twin->out_data_o);
     assert_in_range(++bench->buffered[*bench->service->out_vc_o], 1, OUT_FLITS);
     if (position == 0) {
-        *packet = (struct packet){.head = weft_head_unpack(flit)};
+        *packet = (struct packet){.head = weft_head_unpack(flit), .head_cycle = bench->cycle};
     } else if (position == 1) {
         packet->address = flit;
     } else if (!*bench->service->out_last_o) {
@@ -139,11 +139,17 @@ const struct packet *bench_poll(struct bench *bench)
                                          : &bench->queue[bench->taken++ % BENCH_QUEUE_PACKETS];
 }
 
-const struct packet *bench_await(struct bench *bench)
+const struct packet *bench_peek(struct bench *bench)
 {
     for (uint32_t cycles = 0; bench->taken == bench->queued; cycles++) {
         assert_in_range(cycles, 0, TIMEOUT_CYCLES);
         bench_run(bench, 1);
     }
+    return &bench->queue[bench->taken % BENCH_QUEUE_PACKETS];
+}
+
+const struct packet *bench_await(struct bench *bench)
+{
+    bench_peek(bench);
     return bench_poll(bench);
 }

@@ -16,7 +16,7 @@ struct packet {
     uint32_t words;
     bool is_runt; /* only a head and a tail */
     struct weft_tail tail;
-    uint64_t tail_cycle; /* when it came out */
+    uint64_t head_cycle, tail_cycle; /* when it came out */
 };
 
 struct bench {
@@ -43,6 +43,8 @@ void bench_run(struct bench *bench, uint32_t cycles);
 void bench_send(struct bench *bench, const struct packet *packet);
 /* The next packet that has come out, or NULL. */
 const struct packet *bench_poll(struct bench *bench);
+/* Both wait for it, and bench_peek leaves it to be taken. */
+const struct packet *bench_peek(struct bench *bench);
 const struct packet *bench_await(struct bench *bench);
 
 #endif

@@ -7,7 +7,7 @@ $(call testbench,verif/service/test_service.c,service)
 $(call uses_model,verif/service/bench.c,service)
 $(BUILD)/verif/service/test_service: $(call objects,$(addprefix verif/service/,bench.c peers.c values.c))
 
-test-programs: $(BUILD)/verif/service/collectives
+test-programs figures-need-service: $(BUILD)/verif/service/collectives
 $(BUILD)/verif/service/collectives: $(call objects,$(addprefix verif/service/,collectives.c values.c)) $(LIBWEFT)
 	$(link)
 

@@ -142,6 +142,60 @@ TEST(test_a_new_table_clears_what_a_killed_job_left)
     }
 }
 
+/* One of these delays has the old job's address flit arrive in the cycle that its group closes. */
+TEST(test_a_contribution_that_meets_the_new_table_is_not_counted)
+{
+    for (uint32_t delay = 0; delay < WEFT_ROOM_SLACK_CYCLES; delay++) {
+        struct bench *bench = bench_new(delay);
+        struct group killed = root_of(3, 0x03), next = killed;
+
+        open_group(bench, &killed);
+        plan_round(bench, &killed, WEFT_REDUCTION_SUM, 0);
+        next.key++;
+        send_packet(bench, open_packet(&next));
+        bench_run(bench, delay);
+        send_packet(bench, combine_packet(&killed, 0));
+        check_answer(bench_await(bench), 0);
+        run_round(bench, &next, 2);
+        bench_finish(bench);
+    }
+}
+
+/* Sends it poisoned, too long and too short, and only then as it is. */
+static void send_after_spoiled_copies(struct bench *bench, struct packet packet)
+{
+    struct packet spoiled[] = {packet, packet, packet};
+
+    spoiled[0].tail.poison = 1;
+    spoiled[1].words++;
+    spoiled[2].words /= 2;
+    spoiled[2].is_runt = packet.words == 0;
+    for (size_t i = 0; i < COUNT_OF(spoiled); i++) {
+        spoiled[i].payload[0] ^= 1;
+        send_packet(bench, spoiled[i]);
+        bench_run(bench, 50);
+        assert_null(bench_poll(bench));
+    }
+    send_packet(bench, packet);
+}
+
+TEST(test_nothing_leaves_before_the_deciding_packet_has_a_good_tail)
+{
+    struct bench *bench = bench_new(9);
+    struct group group = {.key = KEY, .tree = {0x03, .parent_port = 9}};
+
+    open_group(bench, &group);
+    for (uint32_t values = 0; values <= WEFT_COMBINE_VALUES; values++) {
+        plan_round(bench, &group, WEFT_REDUCTION_DOUBLE_SUM, values);
+        send_packet(bench, combine_packet(&group, 0));
+        send_after_spoiled_copies(bench, combine_packet(&group, 1));
+        check_total(&group, bench_await(bench));
+        send_after_spoiled_copies(bench, result_packet(&group));
+        await_results(bench, &group);
+    }
+    bench_finish(bench);
+}
+
 static void expect_mismatch(struct bench *bench, const struct group *group)
 {
     FOR_CHILDREN(port, group)
@@ -347,20 +401,35 @@ TEST(test_groups_in_any_order_of_arrival_give_the_tables_sums)
         run_random_groups(seed);
 }
 
-/* From the last tail in to the last tail out, with eight children's packets back to back. */
-TEST(test_answers_take_the_documented_cycles)
+/* From the tail that went in last to the head that comes out next, which is left to be taken. */
+static uint64_t cycles_to_next_head(struct bench *bench)
 {
-    static const uint32_t cycles[][2] = {{0, 28}, {1, 51}, {2, 59}, {3, 70}, {5, 95}, {8, 139}};
+    uint64_t tail_cycle = bench->cycle - 1;
+
+    return bench_peek(bench)->head_cycle - tail_cycle;
+}
+
+/* The last of three children needs one addition. It comes late, and finds the others added. */
+TEST(test_a_visit_takes_the_documented_cycles)
+{
     struct bench *bench = bench_new(8);
-    struct group group = root_of(0, 0xff);
+    struct group group = {.key = KEY, .tree = {0x07, .parent_port = 9}};
 
     open_group(bench, &group);
-    for (size_t i = 0; i < COUNT_OF(cycles); i++) {
-        plan_round(bench, &group, WEFT_REDUCTION_DOUBLE_SUM, cycles[i][0]);
-        contribute(bench, &group);
+    for (uint32_t values = 0; values <= WEFT_COMBINE_VALUES; values++) {
+        plan_round(bench, &group, WEFT_REDUCTION_DOUBLE_SUM, values);
+        send_packet(bench, combine_packet(&group, 0));
+        send_packet(bench, combine_packet(&group, 1));
+        bench_run(bench, 20);
+        send_packet(bench, combine_packet(&group, 2));
+        assert_int_equal(cycles_to_next_head(bench), values ? 8 : 2);
+        check_total(&group, bench_await(bench));
 
-        uint64_t last_tail_in = bench->cycle - 1;
-        assert_int_equal(await_results(bench, &group) - last_tail_in, cycles[i][1]);
+        send_packet(bench, result_packet(&group));
+        uint64_t tail_cycle = bench->cycle - 1, first_head = cycles_to_next_head(bench);
+        assert_int_equal(first_head, values ? 1 : 2);
+        assert_int_equal(await_results(bench, &group) - tail_cycle,
+                         first_head + 3 * (values + 3) - 1);
     }
     bench_finish(bench);
 }
@@ -374,10 +443,12 @@ int main(void)
         cmocka_unit_test(test_packets_for_nobody_are_counted),
         cmocka_unit_test(test_bad_contributions_leave_a_round_alone),
         cmocka_unit_test(test_a_new_table_clears_what_a_killed_job_left),
+        cmocka_unit_test(test_a_contribution_that_meets_the_new_table_is_not_counted),
+        cmocka_unit_test(test_nothing_leaves_before_the_deciding_packet_has_a_good_tail),
         cmocka_unit_test(test_members_that_disagree_are_all_told_and_the_group_goes_on),
         cmocka_unit_test(test_results_pass_a_total_that_cannot_leave),
         cmocka_unit_test(test_groups_in_any_order_of_arrival_give_the_tables_sums),
-        cmocka_unit_test(test_answers_take_the_documented_cycles),
+        cmocka_unit_test(test_a_visit_takes_the_documented_cycles),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -36,15 +36,16 @@ module weft_nic_core (
 );
   localparam int unsigned Request = 32'(weft_pkg::VcRequest), Response = 32'(weft_pkg::VcResponse);
   // The clients of the DMA stream, rarest and shortest first.
-  localparam int unsigned Aperture = 0, Commands = 1, Atomics = 2, Completer = 3, Responder = 4;
+  localparam int unsigned Aperture = 0, Commands = 1, Atomics = 2, Delivery = 3, Count = 4, Responder = 5;
 
   weft_pkg::nic_job_t job;
   weft_pkg::window_limit_t window_limit;
   weft_nic_pkg::work_t work, request_work, response_work;
   weft_nic_pkg::packet_t command_packet, answer, atomic_answer, request_packet, response_packet;
-  weft_nic_pkg::access_t aperture_access, commands_access, atomics_access, completer_access, responder_access;
-  logic [63:0] aperture_data, atomics_data, completer_data, request_data, response_data;
-  logic [4:0] access_valid, access_take, access_done;
+  weft_nic_pkg::access_t aperture_access, commands_access, atomics_access, delivery_access, count_access;
+  weft_nic_pkg::access_t responder_access;
+  logic [63:0] aperture_data, atomics_data, count_data, request_data, response_data;
+  logic [5:0] access_valid, access_take, access_done;
   logic [47:9] report;
   logic [47:12] window_base;
   logic [34:0] route;
@@ -181,20 +182,22 @@ module weft_nic_core (
   weft_nic_completer u_completer (
     .clk_i, .rst_i, .running_i(job.running), .report_i(report), .idle_o(completer_idle),
     .valid_i(inbox_valid[Response]), .work_i(response_work), .more_i(inbox_more[Response]),
-    .data_i(response_data), .take_o(inbox_take[Response]), .finish_o(inbox_finish[Response]),
-    .access_valid_o(access_valid[Completer]), .access_o(completer_access), .access_data_o(completer_data),
-    .access_take_i(access_take[Completer]), .access_done_i(access_done[Completer])
+    .take_o(inbox_take[Response]), .finish_o(inbox_finish[Response]),
+    .delivery_valid_o(access_valid[Delivery]), .delivery_o(delivery_access),
+    .delivery_take_i(access_take[Delivery]), .delivery_done_i(access_done[Delivery]),
+    .count_valid_o(access_valid[Count]), .count_o(count_access), .count_data_o(count_data),
+    .count_done_i(access_done[Count])
   );
 
-  // The first three clients write one word at most, and need no take.
-  logic [2:0] unused_take;
-  assign unused_take = access_take[Atomics:Aperture];
+  // These write one word at most, and need no take.
+  logic [3:0] unused_take;
+  assign unused_take = {access_take[Count], access_take[Atomics:Aperture]};
 
-  weft_nic_dma #(.Clients(5)) u_dma (
+  weft_nic_dma #(.Clients(6)) u_dma (
     .clk_i, .rst_i, .idle_o(dma_idle),
     .valid_i(access_valid), .take_o(access_take), .done_o(access_done),
-    .access_i({responder_access, completer_access, atomics_access, commands_access, aperture_access}),
-    .data_i({request_data, completer_data, atomics_data, 64'd0, aperture_data}),
+    .access_i({responder_access, count_access, delivery_access, atomics_access, commands_access, aperture_access}),
+    .data_i({request_data, count_data, response_data, atomics_data, 64'd0, aperture_data}),
     .beat_valid_o, .beat_ready_i, .beat_write_o, .beat_last_o, .beat_addr_o, .beat_bytes_o,
     .beat_tag_o, .beat_data_o
   );

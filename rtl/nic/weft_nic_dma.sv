@@ -5,7 +5,7 @@
 // at each take, of which there may be one more than it has words. The lowest client wins.
 `default_nettype none
 module weft_nic_dma #(
-  parameter int unsigned Clients = 5
+  parameter int unsigned Clients = 6
 ) (
   input  wire                                         clk_i,
   input  wire                                         rst_i,

@@ -30,6 +30,7 @@ module weft_pcie_requests (
   logic valid, ready, last, write, empty;
   logic [47:2] addr;
   logic [6:0] dwords;
+  logic [5:0] tag;
   logic [3:0] first_be, last_be;
   logic [255:0] data;
   logic [8:0] last_byte;  // from the start of the first dword
@@ -42,7 +43,7 @@ module weft_pcie_requests (
     .in_data_i({dma_write_i, dma_addr_i[47:2], dma_tag_i, last_byte[8:2] + 7'd1,
                 4'hf << dma_addr_i[1:0], 4'hf >> ~last_byte[1:0], dma_data_i}),
     .out_valid_o(valid), .out_ready_i(ready), .out_last_o(last),
-    .out_data_o({write, addr, refused_tag_o, dwords, first_be, last_be, data})
+    .out_data_o({write, addr, tag, dwords, first_be, last_be, data})
   );
 
   // The descriptor pushes the payload up by four dwords, less one if it starts in an odd dword.
@@ -56,6 +57,7 @@ module weft_pcie_requests (
   assign dropping        = in_body_q ? dropping_q : !bus_master_i;
   assign left            = in_body_q ? left_q : write ? dwords + 7'd4 : 7'd4;
   assign refused_valid_o = valid && !in_body_q && !write && !bus_master_i && !rq_tvalid_o;
+  assign refused_tag_o   = tag;
   assign advance         = dropping && !in_body_q && !write ? refused_valid_o && refused_ready_i
                          : (valid || flushing_q) && (!rq_tvalid_o || rq_tready_i);
   assign ready           = advance && !flushing_q;
@@ -65,7 +67,7 @@ module weft_pcie_requests (
     rq        = '0;
     rq.dwords = 11'(dwords);
     rq.tlp    = write ? weft_pkg::TlpWrite : weft_pkg::TlpRead;
-    rq.tag    = write ? '0 : 8'(refused_tag_o);
+    rq.tag    = write ? '0 : 8'(tag);
   end
 
   always_ff @(posedge clk_i) begin

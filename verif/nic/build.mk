@@ -1,4 +1,4 @@
-NIC_TESTS := verif/nic/test_nic.c verif/nic/test_pcie.c
+NIC_TESTS := $(wildcard verif/nic/test_*.c)
 NIC_TESTBENCH := $(filter-out $(NIC_TESTS),$(wildcard verif/nic/*.c))
 
 $(call model,nic_checked,rtl/nic/weft_nic.sv,--assert)
@@ -7,3 +7,5 @@ $(call uses_model,$(NIC_TESTS) $(NIC_TESTBENCH),pcie_nic)
 NIC_PAIR := $(call objects,$(NIC_TESTBENCH)) $(PCIE_CARD) $(MODELS)/rtl_nic_checked.a \
 	$(MODEL_RUNTIME) $(LIBPLANNER)
 $(NIC_TESTS:%.c=$(BUILD)/%): $(NIC_PAIR)
+
+figures-need-nic: $(BUILD)/verif/nic/test_speed

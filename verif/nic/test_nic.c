@@ -227,53 +227,6 @@ TEST(test_wait_on_a_flag_ends_when_the_link_stays_down)
     pair_free(pair);
 }
 
-/* With both clocks in step, a beat takes exactly this long through a clock crossing. */
-enum { CROSSING_CYCLES = 3 };
-
-TEST(test_short_put_takes_six_cycles_at_each_end)
-{
-    struct pair *pair = pair_new(card_kind, 7);
-    struct host *sender = &pair->nodes[0].host, *receiver = &pair->nodes[1].host;
-    struct weft_transfer put = pair_transfer(WEFT_TRANSFER_INLINE, 0, 8);
-    uint64_t stored = 0, address_flit = 0, register_reads = sender->register_reads;
-
-    pair->host_period_ps = pair->cycle_ps;
-    pair_post(pair, 0, &put, 1);
-    /* Each signal is seen in the cycle that the step has begun; a store, in the one it has ended.
-     */
-    while (!*receiver->card.host.dma_valid_o) {
-        pair_step(pair);
-        if (*sender->card.host.mmio_valid_i)
-            stored = pair->cycle - 1;
-        if (!address_flit && !*sender->card.wire_tx_control_o)
-            address_flit = pair->cycle;
-        assert_in_range(pair->cycle, 0, 100000);
-    }
-    /* The host's edge follows the NIC's within a step, which makes the way out a cycle shorter. */
-    uint64_t to_link = address_flit - 1 - stored - CROSSING_CYCLES;
-    uint64_t to_dma = pair->cycle - (address_flit + 2) - (CROSSING_CYCLES - 1);
-    print_message("# last store to head on the wire: %lu cycles; tail on the wire to DMA: %lu\n",
-                  to_link, to_dma);
-    assert_in_range(to_link, 1, 6);
-    assert_in_range(to_dma, 1, 6);
-    assert_int_equal(pair_drain(pair, 0), 0);
-    assert_int_equal(sender->register_reads, register_reads);
-    pair_free(pair);
-}
-
-TEST(test_long_transfers_reach_nine_tenths_of_the_link)
-{
-    struct pair *pair = pair_new(card_kind, 8);
-
-    for (uint32_t i = 0; i < 4; i++) {
-        uint64_t per_mille = pair_link_share_per_mille(
-            pair, i % 2 ? WEFT_TRANSFER_GET : WEFT_TRANSFER_PUT, i / 2 * 5UL);
-        print_message("# %s: %lu per mille of the link\n", i % 2 ? "get" : "put", per_mille);
-        assert_in_range(per_mille, 900, 1000);
-    }
-    pair_free(pair);
-}
-
 TEST(test_queued_atomics_share_a_read)
 {
     enum { COUNT = 400 };
@@ -302,12 +255,10 @@ int main(void)
         cmocka_unit_test(test_malformed_request_is_refused),
         cmocka_unit_test(test_failed_dma_read_reaches_the_sender),
         cmocka_unit_test(test_job_ended_in_mid_transfer_leaves_nothing_for_the_next),
-        cmocka_unit_test(test_long_transfers_reach_nine_tenths_of_the_link),
         cmocka_unit_test(test_queued_atomics_share_a_read),
     };
     const struct CMUnitTest bare_tests[] = {
         cmocka_unit_test(test_wait_on_a_flag_ends_when_the_link_stays_down),
-        cmocka_unit_test(test_short_put_takes_six_cycles_at_each_end),
     };
 
     int failures = cmocka_run_group_tests_name("bare", tests, NULL, NULL) +

@@ -24,53 +24,6 @@ TEST(test_every_length_and_alignment_crosses_line_and_page_boundaries)
     pair_free(pair);
 }
 
-TEST(test_adapter_sustains_a_25_gigabit_link)
-{
-    struct pair *pair = pair_new(CARD_PCIE, 0);
-
-    pair->cycle_ps = 2560;
-    for (uint32_t kind = WEFT_TRANSFER_PUT; kind <= WEFT_TRANSFER_GET; kind++) {
-        uint64_t per_mille = pair_link_share_per_mille(pair, kind, 3);
-        print_message("# %lu per mille of the link\n", per_mille);
-        assert_in_range(per_mille, 895, 1000);
-    }
-    pair_free(pair);
-}
-
-/* Cycles from the sender's last store beat to the wire, and from there to the receiver's write. */
-static void time_put(enum card_kind kind, uint64_t cycles[2])
-{
-    struct pair *pair = pair_new(kind, 0);
-    struct card *sender = &pair->nodes[0].host.card, *receiver = &pair->nodes[1].host.card;
-    uint8_t *store = sender->pcie ? sender->pcie->cq_tvalid_i : sender->host.mmio_valid_i;
-    uint8_t *write = receiver->pcie ? receiver->pcie->rq_tvalid_o : receiver->host.dma_valid_o;
-    struct weft_transfer put = pair_transfer(WEFT_TRANSFER_INLINE, 0, 8);
-    uint64_t stored = 0, sent = 0;
-
-    pair->host_period_ps = pair->cycle_ps;
-    pair_post(pair, 0, &put, 1);
-    while (!*write) {
-        pair_step(pair);
-        stored = *store ? pair->cycle : stored;
-        sent = sent || *sender->wire_tx_control_o ? sent : pair->cycle;
-        assert_in_range(pair->cycle, 0, 100000);
-    }
-    cycles[0] = sent - stored;
-    cycles[1] = pair->cycle - sent;
-    pair_free(pair);
-}
-
-TEST(test_adapter_adds_at_most_four_cycles_each_way)
-{
-    uint64_t bare[2], pcie[2];
-
-    time_put(CARD_BARE, bare);
-    time_put(CARD_PCIE, pcie);
-    print_message("# added cycles: %lu in, %lu out\n", pcie[0] - bare[0], pcie[1] - bare[1]);
-    assert_in_range(pcie[0] - bare[0], 1, 4);
-    assert_in_range(pcie[1] - bare[1], 1, 4);
-}
-
 TEST(test_card_without_bus_mastering_makes_no_request)
 {
     struct pair *pair = pair_new(CARD_PCIE, 0);
@@ -149,8 +102,6 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_every_length_and_alignment_crosses_line_and_page_boundaries),
-        cmocka_unit_test(test_adapter_sustains_a_25_gigabit_link),
-        cmocka_unit_test(test_adapter_adds_at_most_four_cycles_each_way),
         cmocka_unit_test(test_card_without_bus_mastering_makes_no_request),
         cmocka_unit_test(test_requests_that_the_driver_never_makes_are_answered_or_dropped),
     };

@@ -24,4 +24,10 @@ static inline bool weft_random_percent(uint64_t *state, uint32_t percent)
     return weft_random_below(state, 100) < percent;
 }
 
+/* Draws nothing if the probability is 0. */
+static inline bool weft_random_chance(uint64_t *state, double probability)
+{
+    return probability > 0 && (double)weft_random(state) < probability * 0x1p64;
+}
+
 #endif

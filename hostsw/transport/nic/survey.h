@@ -1,4 +1,4 @@
-/* Finds out what is cabled to what, by asking the switches in-band. See docs/service.md. */
+/* Finds out what is cabled to what, by asking the switches in-band. See docs/status.md. */
 #ifndef WEFT_NIC_SURVEY_H
 #define WEFT_NIC_SURVEY_H
 

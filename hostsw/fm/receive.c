@@ -78,7 +78,7 @@ static size_t take_fragment(uint32_t node, struct weft_fragment fragment)
         run_handler(&message->stream);
     weft_fm.in_handler = false;
 
-    weft_fm.handled += !message->unseen_bytes && message->stream.handler < FM_MAX_HANDLERS;
+    weft_fm.handled += !message->unseen_bytes;
     weft_fm_pace(node);
     weft_or_die(weft_rings_consume(weft_fm.rings, node));
     return bytes;
@@ -88,16 +88,19 @@ static size_t take_fragment(uint32_t node, struct weft_fragment fragment)
 static size_t take_fragments(size_t most_bytes)
 {
     size_t bytes = 0;
+    uint32_t empty_in_a_row = 0;
 
     aborted = false;
-    for (uint32_t empty = 0; empty < FM_numnodes && bytes < most_bytes && !aborted; empty++) {
+    while (empty_in_a_row < FM_numnodes && bytes < most_bytes && !aborted) {
         uint32_t node = next_node;
         struct weft_fragment fragment;
 
         next_node = (node + 1) % FM_numnodes;
         if (weft_rings_peek(weft_fm.rings, node, &fragment)) {
             bytes += take_fragment(node, fragment);
-            empty = UINT32_MAX;
+            empty_in_a_row = 0;
+        } else {
+            empty_in_a_row++;
         }
     }
     weft_fm_pump();
@@ -131,26 +134,54 @@ static struct weft_condition work_for(struct service *service)
     return condition;
 }
 
-void weft_fm_serve_until(bool (*done)(void *arg), void *arg, const char *awaited)
+static void serve(const struct weft_condition *work)
 {
-    while (!done(arg)) {
-        struct weft_condition condition = work_for(&(struct service){done, arg, awaited});
-        weft_or_die(weft_wait(&condition));
-        if (!done(arg))
+    const struct service *service = work->arg;
+
+    while (!service->done(service->arg)) {
+        weft_or_die(weft_wait(work));
+        if (!service->done(service->arg))
             take_fragments(weft_rings_fragment_bytes(weft_fm.rings));
     }
+}
+
+void weft_fm_serve_until(bool (*done)(void *arg), void *arg, const char *awaited)
+{
+    struct weft_condition work = work_for(&(struct service){done, arg, awaited});
+
+    serve(&work);
+}
+
+static bool can_reduce_further(void *team)
+{
+    return weft_allreduce_ready(team);
+}
+
+void weft_fm_serve_reduction(struct weft_team *team)
+{
+    struct weft_condition work =
+        work_for(&(struct service){can_reduce_further, team, "the other nodes to call it too"});
+
+    work.watch = NULL; /* the core's own words count too */
+    do
+        serve(&work);
+    while (!weft_or_die(weft_allreduce_test(team)));
+}
+
+size_t weft_fm_poll(size_t most_bytes)
+{
+    struct weft_condition work = work_for(NULL);
+
+    return weft_or_die(weft_test(&work)) ? take_fragments(most_bytes) : 0;
 }
 
 size_t FM_extract(size_t maxbytes)
 {
     WEFT_FM_ENTER();
-    struct weft_condition condition = work_for(NULL);
 
     if (weft_fm.in_handler)
         weft_die("called from a handler");
-    if (!weft_or_die(weft_test(&condition)))
-        return 0;
-    size_t bytes = take_fragments(maxbytes);
+    size_t bytes = weft_fm_poll(maxbytes);
     weft_fm_settle();
     return bytes;
 }

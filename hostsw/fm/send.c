@@ -14,7 +14,8 @@ struct outgoing {
     FM_stream stream;
     STAILQ_ENTRY(outgoing) link;
     size_t bytes, unsent_bytes; /* unsent: not yet in the ring */
-    bool is_started, is_ended, is_programs;
+    bool is_started, is_ended;
+    bool by_program; /* and not by a handler */
 
     /* The fragment being filled. */
     char *fragment;
@@ -54,6 +55,12 @@ static bool is_sent(const struct outgoing *message)
     return message->is_started && !message->fragment && message->unsent_bytes == 0;
 }
 
+/* Even an empty message takes a fragment. */
+static bool owes_empty_fragment(const struct outgoing *message)
+{
+    return !message->is_started && !message->bytes;
+}
+
 static uint32_t header_bytes(const struct outgoing *message)
 {
     bool is_long = message->bytes > weft_rings_fragment_bytes(weft_fm.rings);
@@ -90,13 +97,12 @@ static void open_fragment(struct outgoing *message)
     message->is_started = true;
 }
 
-/* Copies as much as has room to the ring, and returns how much. An empty message is one fragment.
- */
+/* Copies as much as has room to the ring, and returns how much. */
 static size_t fill(struct outgoing *message, const char *data, size_t bytes)
 {
     size_t done = 0;
 
-    while ((done < bytes || (!message->is_started && !message->bytes)) && has_room(message)) {
+    while ((done < bytes || owes_empty_fragment(message)) && has_room(message)) {
         if (!message->fragment)
             open_fragment(message);
         uint32_t step =
@@ -136,10 +142,10 @@ static void retire_first(struct queue *queue)
 static void pump_queue(struct queue *queue)
 {
     for (struct outgoing *message; (message = STAILQ_FIRST(&queue->messages));) {
+        size_t sent_bytes = message->bytes - message->unsent_bytes;
+
         if (message->backlog)
-            fill(message,
-                 message->backlog +
-                     (message->bytes - message->unsent_bytes - message->backlog_offset),
+            fill(message, message->backlog + (sent_bytes - message->backlog_offset),
                  waiting_bytes(message));
         else
             fill(message, NULL, 0);
@@ -164,20 +170,26 @@ void weft_fm_pace(uint32_t node)
         set_hold(node, true);
 }
 
+static void lift_holds_if_drained(void)
+{
+    if (ended_count && backlog_bytes > BACKLOG_LIMIT_BYTES / 2)
+        return;
+    for (uint32_t node = 0; node < FM_numnodes && held_count; node++)
+        set_hold(node, false);
+}
+
 void weft_fm_pump(void)
 {
     for (uint32_t node = 0; node < FM_numnodes && backlog_bytes; node++)
         pump_queue(&queues[node]);
-    if (!ended_count || backlog_bytes <= BACKLOG_LIMIT_BYTES / 2)
-        for (uint32_t node = 0; node < FM_numnodes && held_count; node++)
-            set_hold(node, false);
+    lift_holds_if_drained();
 }
 
 bool weft_fm_can_pump(void)
 {
     for (uint32_t node = 0; node < FM_numnodes && backlog_bytes; node++) {
         struct outgoing *message = STAILQ_FIRST(&queues[node].messages);
-        if (message && (waiting_bytes(message) || (!message->is_started && !message->bytes)) &&
+        if (message && (waiting_bytes(message) || owes_empty_fragment(message)) &&
             has_room(message))
             return true;
     }
@@ -209,20 +221,20 @@ static struct outgoing *begin(uint32_t node, size_t bytes, uint32_t handler)
     if (node >= FM_numnodes)
         weft_die("there is no node %u: they are numbered 0 to %u", node, FM_numnodes - 1);
     struct queue *queue = &queues[node];
-    bool is_programs = !weft_fm.in_handler;
+    bool by_program = !weft_fm.in_handler;
 
-    if (is_programs && !queue->programs_open)
+    if (by_program && !queue->programs_open)
         weft_fm_serve_until(may_begin, queue, "its receiver to catch up");
     struct outgoing *message = queue->spare ? queue->spare : weft_alloc_or_die(1, sizeof *message);
     queue->spare = NULL;
     *message = (struct outgoing){.stream = {false, node, handler, bytes},
                                  .bytes = bytes,
                                  .unsent_bytes = bytes,
-                                 .is_programs = is_programs};
+                                 .by_program = by_program};
     STAILQ_INSERT_TAIL(&queue->messages, message, link);
-    queue->programs_open += is_programs;
+    queue->programs_open += by_program;
     backlog_bytes += sizeof *message;
-    weft_fm.begun += handler < FM_MAX_HANDLERS;
+    weft_fm.begun++;
     return message;
 }
 
@@ -266,8 +278,9 @@ static void end(struct outgoing *message)
         weft_die("the message is %zu bytes short of its length", message->stream.remaining_bytes);
     message->is_ended = true;
     ended_count++;
-    queue->programs_open -= message->is_programs;
+    queue->programs_open -= message->by_program;
     pump_queue(queue);
+    lift_holds_if_drained();
     weft_fm_settle();
 }
 
@@ -277,7 +290,7 @@ void weft_fm_settle(void)
         weft_fm_serve_until(owes_nothing, NULL, "room for its handlers' messages");
 }
 
-void weft_fm_send(uint32_t node, uint32_t handler, const void *buffer, size_t bytes)
+static void send_whole(uint32_t node, uint32_t handler, const void *buffer, size_t bytes)
 {
     struct outgoing *message = begin(node, bytes, handler);
 
@@ -313,7 +326,7 @@ void FM_end_message(FM_stream *stream)
 void FM_send(unsigned node, unsigned handler, const void *buffer, size_t bytes)
 {
     WEFT_FM_ENTER();
-    weft_fm_send(node, weft_fm_check_handler(handler), buffer, bytes);
+    send_whole(node, weft_fm_check_handler(handler), buffer, bytes);
 }
 
 void FM_send_4(unsigned node, unsigned handler, int i0, int i1, int i2, int i3)
@@ -321,5 +334,5 @@ void FM_send_4(unsigned node, unsigned handler, int i0, int i1, int i2, int i3)
     WEFT_FM_ENTER();
     const int words[4] = {i0, i1, i2, i3};
 
-    weft_fm_send(node, weft_fm_check_handler(handler), words, sizeof words);
+    send_whole(node, weft_fm_check_handler(handler), words, sizeof words);
 }

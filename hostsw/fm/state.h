@@ -9,8 +9,6 @@
 /* A fragment's label is its message's handler. If the message has more fragments, the first also
  * has this flag, and starts with the message's length as 8 bytes. */
 enum { WEFT_FM_LONG = 1 << 16 };
-/* The library's own handlers, which FM_quiesce uses. */
-enum { WEFT_FM_COUNTS = FM_MAX_HANDLERS, WEFT_FM_VERDICT, WEFT_FM_HANDLERS };
 
 /* The start of each side's own record of a message. */
 struct FM_stream {
@@ -21,9 +19,9 @@ struct FM_stream {
 
 struct weft_fm {
     struct weft_rings *rings;
-    FM_handler *handlers[WEFT_FM_HANDLERS];
+    FM_handler *handlers[FM_MAX_HANDLERS];
     bool in_handler;
-    uint64_t begun, handled; /* the program's messages */
+    uint64_t begun, handled; /* messages */
 };
 extern struct weft_fm weft_fm;
 
@@ -42,7 +40,6 @@ static inline uint32_t weft_fm_check_handler(unsigned handler)
 /* send.c */
 void weft_fm_send_open(void);
 void weft_fm_send_close(void);
-void weft_fm_send(uint32_t node, uint32_t handler, const void *buffer, size_t bytes);
 /* Moves the backlog into the rings, as far as they have room. */
 void weft_fm_pump(void);
 bool weft_fm_can_pump(void);
@@ -55,7 +52,11 @@ void weft_fm_pace(uint32_t node);
 /* receive.c */
 void weft_fm_receive_open(void);
 void weft_fm_receive_close(void);
+/* Handles what has arrived, as far as `most_bytes`, and returns how much that was. */
+size_t weft_fm_poll(size_t most_bytes);
 /* Keeps both sides moving until `done` holds. `awaited` is for the report of a hang. */
 void weft_fm_serve_until(bool (*done)(void *arg), void *arg, const char *awaited);
+/* The same, until the reduction that the team has started is done. */
+void weft_fm_serve_reduction(struct weft_team *team);
 
 #endif

@@ -17,7 +17,7 @@ uint32_t ofi_av_address(const struct ofi_av *av, fi_addr_t index)
 
 fi_addr_t ofi_av_find(const struct ofi_av *av, uint32_t address)
 {
-    for (size_t index = 0; av && index < av->count; index++)
+    for (size_t index = 0; index < av->count; index++)
         if (av->addresses[index] == address)
             return index;
     return FI_ADDR_NOTAVAIL;

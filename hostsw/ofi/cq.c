@@ -40,7 +40,7 @@ static ssize_t take(struct ofi_cq *cq, char *entries, size_t most, fi_addr_t *so
     while ((first = STAILQ_FIRST(&cq->completions)) && !first->entry.err && count < most) {
         memcpy(entries + count * cq->entry_bytes, &first->entry, cq->entry_bytes);
         if (sources)
-            sources[count] = ofi_av_find(first->av, first->source);
+            sources[count] = first->source;
         drop_first(cq);
         count++;
     }

@@ -60,8 +60,8 @@ static uint64_t caps_for(const struct fi_info *hints)
     return caps | (caps & KINDS ? 0 : KINDS) | (caps & DIRECTIONS ? 0 : DIRECTIONS);
 }
 
-int ofi_getinfo(uint32_t version, const char *node, const char *service, uint64_t flags,
-                const struct fi_info *hints, struct fi_info **info)
+static int get_info(uint32_t version, const char *node, const char *service, uint64_t flags,
+                    const struct fi_info *hints, struct fi_info **info)
 {
     static const struct fi_info no_hints = {.caps = KINDS | ON_REQUEST};
     const struct fi_info *asked = hints ? hints : &no_hints;
@@ -122,7 +122,7 @@ struct fi_provider *fi_prov_ini(void)
         .version = FI_VERSION(0, 1),
         .fi_version = FI_VERSION(FI_MAJOR_VERSION, FI_MINOR_VERSION),
         .name = NAME,
-        .getinfo = ofi_getinfo,
+        .getinfo = get_info,
         .fabric = ofi_fabric_open,
     };
 

@@ -19,7 +19,9 @@ static void describe(struct ofi_receive *receive, const struct ofi_message *mess
 {
     struct fi_cq_err_entry *entry = &receive->completion.entry;
 
-    receive->completion.source = message->source;
+    receive->source = message->source;
+    if (receive->endpoint->caps & FI_SOURCE)
+        receive->completion.source = ofi_av_find(receive->endpoint->av, message->source);
     entry->flags = FI_RECV | message->flags;
     entry->len = message->bytes;
     entry->data = message->data;
@@ -113,8 +115,7 @@ int ofi_match_receive(struct ofi_endpoint *endpoint, uint32_t source, struct iov
         .completion = {.entry = {.op_context = request->context,
                                  .flags = FI_RECV | (flags & (FI_MSG | FI_TAGGED)),
                                  .tag = request->tag},
-                       .av = endpoint->av,
-                       .source = OFI_ANY_ADDRESS},
+                       .source = FI_ADDR_NOTAVAIL},
         .endpoint = endpoint,
         .source = source,
         .flags = flags,

@@ -20,7 +20,7 @@ struct ofi_receive {
     struct ofi_completion completion;
     TAILQ_ENTRY(ofi_receive) link;
     struct ofi_endpoint *endpoint;
-    uint32_t source;
+    uint32_t source; /* the one wanted, and then the one matched */
     uint64_t flags, tag, ignore;
     struct iovec buffer;
     uint64_t send_id; /* while it pulls a long message, with: */

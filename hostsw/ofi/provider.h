@@ -53,8 +53,7 @@ struct ofi_av {
 struct ofi_completion {
     STAILQ_ENTRY(ofi_completion) link;
     struct fi_cq_err_entry entry;
-    const struct ofi_av *av; /* with `source`, of a receive */
-    uint32_t source;
+    fi_addr_t source;
 };
 
 struct ofi_cq {
@@ -86,9 +85,6 @@ struct ofi_endpoint {
     TAILQ_HEAD(ofi_messages, ofi_message) unexpected[2], claimed;
 };
 
-/* info.c */
-int ofi_getinfo(uint32_t version, const char *node, const char *service, uint64_t flags,
-                const struct fi_info *hints, struct fi_info **info);
 /* domain.c */
 int ofi_fabric_open(struct fi_fabric_attr *attr, struct fid_fabric **result, void *context);
 

@@ -12,9 +12,9 @@ static int get_chunk(struct ofi_receive *receive, uint32_t node, uint32_t chunk)
     size_t bytes = receive ? MIN(receive->buffer.iov_len - receive->pulled_bytes, CHUNK_BYTES) : 0;
 
     if (bytes) {
-        int error =
-            ofi_told(weft_get((char *)receive->buffer.iov_base + receive->pulled_bytes,
-                              weft_at(ofi_wire.stage, node, (uint64_t)chunk * CHUNK_BYTES), bytes));
+        int error = ofi_report(
+            weft_get((char *)receive->buffer.iov_base + receive->pulled_bytes,
+                     weft_at(ofi_wire.stage, node, (uint64_t)chunk * CHUNK_BYTES), bytes));
         if (error)
             return error;
         receive->pulled_bytes += bytes;
@@ -61,8 +61,7 @@ int ofi_take_chunk(uint32_t node, uint32_t chunk, const struct notice *notice)
     struct ofi_receive *receive;
 
     TAILQ_FOREACH (receive, &pulling, link)
-        if (receive->send_id == notice->send_id &&
-            receive->completion.source / OFI_ENDPOINTS == node)
+        if (receive->send_id == notice->send_id && receive->source / OFI_ENDPOINTS == node)
             break;
     int error = get_chunk(receive, node, chunk);
     finish_if_pulled(receive);

@@ -109,6 +109,7 @@ int ofi_send(struct ofi_endpoint *endpoint, uint32_t to, struct iovec buffer,
         return -FI_ENOMEM;
     *send = (struct send){
         .completion.entry = {request->context, FI_SEND | (flags & (FI_MSG | FI_TAGGED))},
+        .completion.source = FI_ADDR_NOTAVAIL,
         .endpoint = endpoint,
         .flags = flags,
         .node = to / OFI_ENDPOINTS,

@@ -6,6 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* From one node, so that a flood cannot hold the caller. */
+enum { FRAGMENTS_AT_ONCE = 32 };
+
 struct queued_notice {
     STAILQ_ENTRY(queued_notice) link;
     struct label label;
@@ -17,29 +20,37 @@ struct ofi_wire ofi_wire;
 static struct notices *backlogs; /* by node: notices that found the ring full */
 static size_t backlog_count;
 
-int ofi_told(int result)
+int ofi_report(int result)
 {
-    if (result < 0 && result != -ETIMEDOUT)
-        weft_say("%s", weft_last_error());
-    return result < 0 && result != -ETIMEDOUT ? result : 0;
+    if (result >= 0 || result == -ETIMEDOUT)
+        return 0;
+    weft_say("%s", weft_last_error());
+    return result;
+}
+
+static int open_memory(void)
+{
+    int error = weft_window_alloc((size_t)CHUNKS * CHUNK_BYTES, &ofi_wire.stage);
+
+    if (!error && (error = weft_rings_open(EAGER_BYTES, &ofi_wire.rings)))
+        weft_window_free(ofi_wire.stage);
+    return error;
 }
 
 int ofi_protocol_open(void)
 {
-    int error = ofi_told(weft_init());
+    int error = ofi_report(weft_init());
 
     if (error)
         return error;
-    backlogs = calloc(weft_nodes(), sizeof *backlogs);
-    for (uint32_t node = 0; backlogs && node < weft_nodes(); node++)
-        STAILQ_INIT(&backlogs[node]);
-    if ((error = weft_setup_agree(backlogs ? 0 : -ENOMEM)) ||
-        (error = ofi_told(weft_window_alloc((size_t)CHUNKS * CHUNK_BYTES, &ofi_wire.stage))) ||
-        (error = ofi_told(weft_rings_open(&ofi_wire.rings)))) {
-        free(backlogs);
+    if ((error = ofi_report(open_memory()))) {
         weft_finalize();
+        return error;
     }
-    return error;
+    backlogs = weft_alloc_or_die(weft_nodes(), sizeof *backlogs);
+    for (uint32_t node = 0; node < weft_nodes(); node++)
+        STAILQ_INIT(&backlogs[node]);
+    return 0;
 }
 
 int ofi_commit(uint32_t node, size_t bytes, struct label label)
@@ -47,7 +58,7 @@ int ofi_commit(uint32_t node, size_t bytes, struct label label)
     uint32_t word;
 
     memcpy(&word, &label, sizeof word);
-    return ofi_told(weft_rings_commit(ofi_wire.rings, node, (uint32_t)bytes, word));
+    return ofi_report(weft_rings_commit(ofi_wire.rings, node, (uint32_t)bytes, word));
 }
 
 int ofi_try_notify(uint32_t node, struct label label, const struct notice *notice)
@@ -114,7 +125,7 @@ static int take_fragment(uint32_t node, struct weft_fragment fragment)
         error = ofi_take_chunk(node, label.chunk, fragment.data);
     else
         error = ofi_take_message(node, label, fragment);
-    return error ? error : ofi_told(weft_rings_consume(ofi_wire.rings, node));
+    return error ? error : ofi_report(weft_rings_consume(ofi_wire.rings, node));
 }
 
 static bool has_work(void *arg)
@@ -131,25 +142,33 @@ static void describe(void *arg, char *text, size_t text_bytes)
 {
     (void)arg;
     snprintf(text, text_bytes, "%s",
-             !ofi_has_offers() ? "a message" : "a receive for a long message that it sent");
+             ofi_has_offers() ? "a receive for a long message that it sent" : "a message");
+}
+
+static int take_fragments(uint32_t node)
+{
+    struct weft_fragment fragment;
+    int error = 0;
+
+    for (int taken = 0; taken < FRAGMENTS_AT_ONCE && !error; taken++) {
+        if (!weft_rings_peek(ofi_wire.rings, node, &fragment))
+            break;
+        error = take_fragment(node, fragment);
+    }
+    return error;
 }
 
 int ofi_progress(bool is_idle, uint64_t patience_ns)
 {
-    enum { FRAGMENTS_AT_ONCE = 32 }; /* from one node, so that a flood cannot hold the caller */
     struct weft_condition work = {
         .holds = has_work, .timeout_ns = patience_ns, .describe = describe};
-    struct weft_fragment fragment;
     int error = 0;
 
     weft_rings_watch(ofi_wire.rings, &work);
     if (is_idle)
-        error = ofi_told(patience_ns ? weft_wait(&work) : weft_test(&work));
-    for (uint32_t node = 0; node < weft_nodes(); node++)
-        for (int i = 0;
-             i < FRAGMENTS_AT_ONCE && !error && weft_rings_peek(ofi_wire.rings, node, &fragment);
-             i++)
-            error = take_fragment(node, fragment);
+        error = ofi_report(patience_ns ? weft_wait(&work) : weft_test(&work));
+    for (uint32_t node = 0; node < weft_nodes() && !error; node++)
+        error = take_fragments(node);
     if (!error)
         error = ofi_advance_sends();
     return error ? error : send_backlogs();
@@ -162,8 +181,7 @@ int ofi_protocol_close(void)
         while (!STAILQ_EMPTY(&backlogs[node]))
             drop_queued(&backlogs[node]);
     free(backlogs);
-    int errors[3] = {weft_rings_close(ofi_wire.rings)};
-    errors[1] = weft_window_free(ofi_wire.stage);
-    errors[2] = weft_finalize();
-    return ofi_told(MIN(errors[0], MIN(errors[1], errors[2])));
+    int error = weft_rings_close(ofi_wire.rings);
+    error = weft_first_error(error, weft_window_free(ofi_wire.stage));
+    return ofi_report(weft_first_error(error, weft_finalize()));
 }

@@ -13,7 +13,7 @@
 #include "ofi/protocol.h"
 #include "share/rings.h"
 
-enum { CHUNK_BYTES = 128 << 10, CHUNKS = 32, NO_CHUNK = CHUNKS };
+enum { EAGER_BYTES = 32 << 10, CHUNK_BYTES = 128 << 10, CHUNKS = 32, NO_CHUNK = CHUNKS };
 
 enum kind { EAGER, OFFER, PULL, CHUNK, FREE };
 
@@ -35,10 +35,12 @@ struct ofi_wire {
 };
 extern struct ofi_wire ofi_wire;
 
-/* wire.c. libfabric's codes are errno's, but it has no place for the core's message: `told` prints
- * that, and gives 0 for all but an error. `notify` queues what finds the ring full. */
-int ofi_told(int result);
+/* wire.c */
+/* Takes a result of the core's. Gives 0, or else prints the core's message, for which libfabric has
+ * no place, and gives the error, whose codes libfabric shares. A timeout is no error. */
+int ofi_report(int result);
 int ofi_commit(uint32_t node, size_t bytes, struct label label);
+/* While the ring is full, the first gives -FI_EAGAIN and the second queues the notice. */
 int ofi_try_notify(uint32_t node, struct label label, const struct notice *notice);
 int ofi_notify(uint32_t node, enum kind kind, uint32_t chunk, struct notice notice);
 

@@ -1,6 +1,7 @@
 /* A fragment is two puts: its bytes, and then a descriptor that announces them. The sender keeps a
  * mirror of each ring in its own window, so a long fragment leaves by DMA with no further copy. */
 #include "share/rings.h"
+#include "share/call.h"
 #include "util/error.h"
 #include "util/macros.h"
 
@@ -12,8 +13,11 @@ enum {
     ALIGNMENT_BYTES = 4096,
     /* The rings of a node take about BUDGET_BYTES each way, until they would be too short. */
     BUDGET_BYTES = 4 << 20,
-    LONGEST_RING_BYTES = 64 << 10,
+    USUAL_RING_BYTES = 64 << 10,
     SHORTEST_RING_BYTES = 8 << 10,
+    /* With a fragment, a skipped end and unreported room each at most one part, a ring never jams.
+     */
+    RING_PARTS = 4,
 };
 
 /* How far a ring has been written or read. Both wrap. */
@@ -38,25 +42,23 @@ struct weft_rings {
     struct weft_window *window;
     struct control *controls;
     char *incoming, *mirrors;
-    uint32_t me, nodes, ring_bytes;
+    uint32_t me, nodes, ring_bytes, fragment_bytes;
     struct peer peers[];
 };
 
-int weft_rings_open(struct weft_rings **result)
+int weft_rings_open(uint32_t fragment_bytes, struct weft_rings **result)
 {
-    uint32_t nodes = weft_nodes(), ring_bytes = LONGEST_RING_BYTES;
+    uint32_t nodes = weft_nodes(), ring_bytes = MAX(USUAL_RING_BYTES, RING_PARTS * fragment_bytes);
+    size_t control_bytes = roundup(nodes * sizeof(struct control), ALIGNMENT_BYTES);
     struct weft_window *window;
 
     while (ring_bytes > SHORTEST_RING_BYTES && ring_bytes * nodes > BUDGET_BYTES)
         ring_bytes /= 2;
-    size_t control_bytes = roundup(nodes * sizeof(struct control), ALIGNMENT_BYTES);
     int error = weft_window_alloc(control_bytes + 2UL * nodes * ring_bytes, &window);
     if (error)
         return error;
 
-    struct weft_rings *rings = calloc(1, sizeof *rings + nodes * sizeof *rings->peers);
-    if (!rings)
-        return weft_fail(ENOMEM, "out of memory");
+    struct weft_rings *rings = weft_alloc_or_die(1, sizeof *rings + nodes * sizeof *rings->peers);
     char *base = weft_window_base(window);
     *rings = (struct weft_rings){.window = window,
                                  .controls = (struct control *)base,
@@ -64,7 +66,8 @@ int weft_rings_open(struct weft_rings **result)
                                  .mirrors = base + control_bytes + (size_t)nodes * ring_bytes,
                                  .me = weft_node(),
                                  .nodes = nodes,
-                                 .ring_bytes = ring_bytes};
+                                 .ring_bytes = ring_bytes,
+                                 .fragment_bytes = MIN(fragment_bytes, ring_bytes / RING_PARTS)};
     *result = rings;
     return 0;
 }
@@ -77,10 +80,9 @@ int weft_rings_close(struct weft_rings *rings)
     return error;
 }
 
-/* With fragments, skipped ends and unreported room each under a quarter, a ring never jams. */
 uint32_t weft_rings_fragment_bytes(const struct weft_rings *rings)
 {
-    return rings->ring_bytes / 8;
+    return rings->fragment_bytes;
 }
 
 /* A fragment never wraps: one that would skips the end of the ring. */
@@ -172,8 +174,8 @@ int weft_rings_consume(struct weft_rings *rings, uint32_t node)
     if (!weft_rings_peek(rings, node, &fragment))
         return weft_fail(EINVAL, "no fragment has come from node %u", node);
     peer->read = after(rings, peer->read, fragment.bytes);
-    if (peer->read.fragments - peer->credited.fragments < DESCRIPTORS / 4 &&
-        peer->read.bytes - peer->credited.bytes < rings->ring_bytes / 4)
+    if (peer->read.fragments - peer->credited.fragments < DESCRIPTORS / RING_PARTS &&
+        peer->read.bytes - peer->credited.bytes < rings->ring_bytes / RING_PARTS)
         return 0;
     peer->credited = peer->read;
     return put_word(rings, node, &rings->controls[rings->me].consumed,

@@ -16,8 +16,9 @@ struct weft_fragment {
     uint32_t label; /* the sender's, for its own purpose */
 };
 
-/* Job-wide. */
-int weft_rings_open(struct weft_rings **result);
+/* Job-wide. Fragments may be as long as asked, a power of two up to 32 KiB, unless the job has too
+ * many nodes for that. */
+int weft_rings_open(uint32_t fragment_bytes, struct weft_rings **result);
 int weft_rings_close(struct weft_rings *rings);
 uint32_t weft_rings_fragment_bytes(const struct weft_rings *rings);
 

@@ -12,6 +12,7 @@ test_late_receiver_paces_its_senders_and_loses_nothing() { messages 0 3 late-rec
 test_extract_stops_at_maxbytes_or_abort() { messages 0 2 pacing; }
 test_handler_sends_on_while_its_message_streams_in() { messages 0 3 relay; }
 test_one_node_sends_to_itself() { messages 0 1 streams relay; }
+test_with_reductions_in_software() { WEFT_COLLECTIVES=software messages 0 5 streams; }
 test_on_the_infiniband_model() { FABRIC=ib-model messages 0 3 streams flood pacing relay; }
 
 test_misuse_is_named() {

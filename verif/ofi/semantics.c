@@ -106,7 +106,7 @@ static void peek_claim_and_discard(size_t bytes)
 /* More long sends than the stage has chunks wait, and are then received newest first. */
 static void many_long_sends(void)
 {
-    enum { COUNT = 40, BYTES = 9000 };
+    enum { COUNT = 36, BYTES = 33000 };
 
     for (uint64_t i = 0; i < COUNT; i++)
         RETRY(fi_tsend(ep, out + i, BYTES, NULL, next, i, NULL));
@@ -128,6 +128,15 @@ static void cancel_and_refusals(void)
     CHECK(fi_inject(ep, out, 100000, next) == -FI_EMSGSIZE &&
           fi_inject(ep, out, 1, 99) == -FI_EINVAL);
     CHECK(fi_close(&sends->fid) == -FI_EBUSY);
+}
+
+static void completion_outlives_its_endpoint(struct fid_av *av)
+{
+    RETRY(fi_tinject(ep, NULL, 0, next, 6));
+    meet();
+    CHECK(fi_trecv(ep, NULL, 0, NULL, previous, 6, 0, NULL) == 0);
+    CHECK(!fi_close(&ep->fid) && !fi_close(&av->fid));
+    CHECK(take(receives).tag == 6);
 }
 
 int main(void)
@@ -170,11 +179,12 @@ int main(void)
     truncation(LONG_BYTES, 140000);
     truncation(LONG_BYTES - 1, LONG_BYTES - 1);
     peek_claim_and_discard(64);
-    peek_claim_and_discard(20000);
+    peek_claim_and_discard(40000);
     many_long_sends();
     cancel_and_refusals();
+    completion_outlives_its_endpoint(av);
 
-    CHECK(!fi_close(&ep->fid) && !fi_close(&av->fid) && !fi_close(&sends->fid));
+    CHECK(!fi_close(&sends->fid));
     CHECK(!fi_close(&receives->fid) && !fi_close(&domain->fid) && !fi_close(&fabric->fid));
     fi_freeinfo(info);
     fi_freeinfo(hints);

@@ -1,8 +1,7 @@
 /* Atomic memory operations. */
+#include "share/number.h"
 #include "shmem/symmetric.h"
 #include "shmem/team.h"
-
-#include <string.h>
 
 struct update {
     enum weft_atomic_op op;
@@ -12,14 +11,7 @@ struct update {
 
 static uint64_t bits_of(const void *value, size_t bytes)
 {
-    uint32_t narrow;
-    uint64_t wide;
-
-    if (!value)
-        return 0;
-    if (bytes == sizeof narrow)
-        return *(uint32_t *)memcpy(&narrow, value, sizeof narrow);
-    return *(uint64_t *)memcpy(&wide, value, sizeof wide);
+    return value ? weft_load_integer(value, bytes, false) : 0;
 }
 
 static void atomic(const char *call, shmem_ctx_t ctx, const void *dest, int pe, void *old,

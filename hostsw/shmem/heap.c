@@ -191,7 +191,8 @@ static void *allocate_together(const char *call, size_t alignment, size_t bytes,
     char *memory = allocate(MAX(alignment, GRAIN_BYTES), bytes);
     if (memory && zeroed && memory < heap.base + untouched_offset)
         memset(memory, 0, MIN(bytes, (size_t)(heap.base + untouched_offset - memory)));
-    agree_on(bytes);
+    /* No heap is large enough for a size to reach the bits that hold the alignment. */
+    agree_on(bytes ^ (uint64_t)__builtin_ctzll(alignment) << 58);
     return memory;
 }
 

@@ -1,58 +1,49 @@
 /* Reductions. The core has three 64-bit types, which the switches combine. A short array of
  * narrower numbers is widened to one of them; the rest use the core's reduction with an operator.
  */
+#include "share/number.h"
 #include "shmem/active_set.h"
-#include "shmem/integer.h"
 
 #include <math.h>
 
-enum { SHORT_COUNT = 8 };
-
-union wide {
-    uint64_t integer;
-    double real;
-};
-
-struct number {
-    size_t bytes;
+struct element {
+    struct weft_number number;
     /* Takes the enum weft_reduce_op through `arg`. */
     void (*apply)(void *into, const void *from, size_t count, void *arg);
-    /* NULL for a type that the core's cannot hold. */
-    void (*widen)(union wide *into, const void *from, size_t count);
-    void (*narrow)(void *into, const union wide *from, size_t count);
-    enum weft_type wide_type;
+    bool fits_core; /* if not, the number has no wide type */
 };
 
 static int reduce(struct weft_team *team, void *dest, const void *source, size_t count,
-                  const struct number *number, enum weft_reduce_op op)
+                  const struct element *element, enum weft_reduce_op op)
 {
-    union wide values[SHORT_COUNT];
+    struct weft_number number = element->number;
+    uint64_t wide[WEFT_SHORT_COUNT];
 
-    if (number->widen && number->bytes == sizeof *values)
-        return weft_or_die(weft_allreduce(team, dest, source, count, number->wide_type, op));
-    if (!number->widen || count > SHORT_COUNT)
+    if (element->fits_core && number.bytes == sizeof *wide)
+        return weft_or_die(weft_allreduce(team, dest, source, count, number.wide_type, op));
+    if (!element->fits_core || count > WEFT_SHORT_COUNT)
         return weft_or_die(weft_allreduce_with(
-            team, dest, source, count, &(struct weft_operator){number->bytes, number->apply, &op}));
-    number->widen(values, source, count);
-    weft_or_die(weft_allreduce(team, values, values, count, number->wide_type, op));
-    number->narrow(dest, values, count);
+            team, dest, source, count, &(struct weft_operator){number.bytes, element->apply, &op}));
+    weft_widen(wide, source, count, number);
+    weft_or_die(weft_allreduce(team, wide, wide, count, number.wide_type, op));
+    weft_narrow(dest, wide, count, number);
     return 0;
 }
 
 static int reduce_on_team(const char *call, shmem_team_t team, void *dest, const void *source,
-                          size_t count, const struct number *number, enum weft_reduce_op op)
+                          size_t count, const struct element *element, enum weft_reduce_op op)
 {
     ENTER(call);
-    return reduce(weft_shmem_core_team(team), dest, source, count, number, op);
+    return reduce(weft_shmem_core_team(team), dest, source, count, element, op);
 }
 
 static void reduce_on_set(const char *call, WEFT_SHMEM_ACTIVE_SET, void *dest, const void *source,
-                          int count, const struct number *number, enum weft_reduce_op op)
+                          int count, const struct element *element, enum weft_reduce_op op)
 {
     ENTER_ACTIVE_SET(call);
     if (count < 0)
         weft_die("nreduce is %d", count);
-    reduce(set.core, dest, source, (size_t)count, number, op);
+    reduce(set.core, dest, source, (size_t)count, element, op);
 }
 
 /* clang-format off */
@@ -67,11 +58,6 @@ static void reduce_on_set(const char *call, WEFT_SHMEM_ACTIVE_SET, void *dest, c
     }
 #define CASE(op, statement) case WEFT_##op: EACH(statement); break;
 #define ARITHMETIC_CASES CASE(SUM, a[i] += b[i]) CASE(PRODUCT, a[i] *= b[i])
-#define CONVERSIONS(T, N, member, W)                                                               \
-    static void widen##N(union wide *into, const void *from, size_t count)                         \
-    { EACH(into[i].member = (W)((const T *)from)[i]); }                                            \
-    static void narrow##N(void *into, const union wide *from, size_t count)                        \
-    { EACH(((T *)into)[i] = (T)from[i].member); }
 
 /* Sums and products of integers wrap. */
 #define INTEGER(A, T, N)                                                                           \
@@ -79,32 +65,29 @@ static void reduce_on_set(const char *call, WEFT_SHMEM_ACTIVE_SET, void *dest, c
                 CASE(PRODUCT, a[i] = (T)((uint64_t)a[i] * (uint64_t)b[i]))                         \
                 CASE(MIN, a[i] = b[i] < a[i] ? b[i] : a[i]) CASE(MAX, a[i] = b[i] > a[i] ? b[i] : a[i]) \
                 CASE(AND, a[i] &= b[i]) CASE(OR, a[i] |= b[i]) CASE(XOR, a[i] ^= b[i]))            \
-    CONVERSIONS(T, N, integer, uint64_t)                                                           \
-    static const struct number number##N = {sizeof(T), apply##N, widen##N, narrow##N,              \
-                                            WEFT_SHMEM_IS_SIGNED(T) ? WEFT_INT64 : WEFT_UINT64};
+    static const struct element element##N = {WEFT_INTEGER(T), apply##N, true};
 #define REAL_CASES(min, max) ARITHMETIC_CASES CASE(MIN, a[i] = min(a[i], b[i])) CASE(MAX, a[i] = max(a[i], b[i]))
 #define COMPLEX(A, T, N)                                                                           \
     APPLY(T, N, ARITHMETIC_CASES)                                                                  \
-    static const struct number number##N = {.bytes = sizeof(T), .apply = apply##N};
+    static const struct element element##N = {.number.bytes = sizeof(T), .apply = apply##N};
 
 WEFT_SHMEM_INTEGERS(INTEGER, )
 WEFT_SHMEM_COMPLEXES(COMPLEX, )
-APPLY(float, _float, REAL_CASES(fminf, fmaxf))
-APPLY(long double, _longdouble, REAL_CASES(fminl, fmaxl))
-CONVERSIONS(float, _float, real, double)
-CONVERSIONS(double, _double, real, double)
-static const struct number number_float = {sizeof(float), apply_float, widen_float, narrow_float, WEFT_DOUBLE};
-static const struct number number_double = {sizeof(double), NULL, widen_double, narrow_double, WEFT_DOUBLE};
-static const struct number number_longdouble = {.bytes = sizeof(long double), .apply = apply_longdouble};
+/* A NaN wins, as it does in the core. */
+APPLY(float, _float, REAL_CASES(fminimumf, fmaximumf))
+APPLY(long double, _longdouble, REAL_CASES(fminimuml, fmaximuml))
+static const struct element element_float = {{sizeof(float), WEFT_DOUBLE}, apply_float, true};
+static const struct element element_double = {{sizeof(double), WEFT_DOUBLE}, NULL, true};
+static const struct element element_longdouble = {.number.bytes = sizeof(long double), .apply = apply_longdouble};
 
 #define CALLS(T, N, verb, op)                                                                      \
     DEFINE(int, N##verb##_reduce, shmem_team_t team, T *dest, const T *source, size_t nreduce)     \
-    { return reduce_on_team(CALL, team, dest, source, nreduce, &number##N, WEFT_##op); }           \
+    { return reduce_on_team(CALL, team, dest, source, nreduce, &element##N, WEFT_##op); }           \
     DEFINE(void, N##verb##_to_all, T *dest, const T *source, int nreduce, WEFT_SHMEM_ACTIVE_SET,   \
            T *pWrk, long *pSync)                                                                   \
     {                                                                                              \
         (void)pWrk, (void)pSync;                                                                   \
-        reduce_on_set(CALL, PE_start, logPE_stride, PE_size, dest, source, nreduce, &number##N, WEFT_##op); \
+        reduce_on_set(CALL, PE_start, logPE_stride, PE_size, dest, source, nreduce, &element##N, WEFT_##op); \
     }
 #define BITWISE_CALLS(A, T, N) CALLS(T, N, _and, AND) CALLS(T, N, _or, OR) CALLS(T, N, _xor, XOR)
 #define ORDERED_CALLS(A, T, N) CALLS(T, N, _min, MIN) CALLS(T, N, _max, MAX)

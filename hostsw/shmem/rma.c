@@ -1,6 +1,13 @@
 /* Puts and gets: contiguous, strided, non-blocking and with a signal. */
 #include "shmem/symmetric.h"
 #include "shmem/team.h"
+#include "util/macros.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* How much of a strided transfer is posted at once: a put's elements, and a dense get's bytes. */
+enum { BATCH_ELEMENTS = 64, SPAN_BYTES = 256 << 10 };
 
 enum mode { BLOCKING, NON_BLOCKING };
 
@@ -57,31 +64,86 @@ static void get(const char *call, shmem_ctx_t ctx, enum mode mode, void *dest, c
                                  : weft_get_nb(ctx->core, dest, from, bytes));
 }
 
-static void strided_put(const char *call, shmem_ctx_t ctx, void *dest, const void *source,
-                        ptrdiff_t dst, ptrdiff_t sst, size_t count, size_t bytes, int pe)
+struct array {
+    char *first;
+    ptrdiff_t stride; /* in elements */
+};
+
+static char *element_of(struct array array, size_t index, size_t bytes)
 {
-    if (dst == 1 && sst == 1) {
-        put(call, ctx, BLOCKING, dest, source, count, bytes, NULL, pe);
-        return;
-    }
-    for (ptrdiff_t i = 0; (size_t)i < count; i++)
-        put(call, ctx, BLOCKING, (char *)dest + i * dst * (ptrdiff_t)bytes,
-            (const char *)source + i * sst * (ptrdiff_t)bytes, 1, bytes, NULL, pe);
+    return array.first + (ptrdiff_t)index * array.stride * (ptrdiff_t)bytes;
 }
 
-static void strided_get(const char *call, shmem_ctx_t ctx, void *dest, const void *source,
-                        ptrdiff_t dst, ptrdiff_t sst, size_t count, size_t bytes, int pe)
+/* Only the last element is acknowledged: transfers to one node take effect in order. */
+static void strided_put(const char *call, shmem_ctx_t ctx, struct array dest, struct array source,
+                        size_t count, size_t bytes, int pe)
+{
+    ENTER(call);
+    uint32_t node = weft_shmem_node(ctx, pe);
+    struct weft_piece pieces[BATCH_ELEMENTS];
+    size_t batched = 0;
+
+    if (count == 0 || (dest.stride == 1 && source.stride == 1)) {
+        put(call, ctx, BLOCKING, dest.first, source.first, count, bytes, NULL, pe);
+        return;
+    }
+    for (size_t i = 0; i < count - 1; i++) {
+        pieces[batched++] =
+            (struct weft_piece){weft_shmem_remote(element_of(dest, i, bytes), bytes, node),
+                                element_of(source, i, bytes), bytes};
+        if (batched == BATCH_ELEMENTS || i == count - 2) {
+            weft_or_die(weft_put_unacked(pieces, batched));
+            batched = 0;
+        }
+    }
+    put(call, ctx, BLOCKING, element_of(dest, count - 1, bytes),
+        element_of(source, count - 1, bytes), 1, bytes, NULL, pe);
+    if (bytes > weft_info()->inline_bytes) /* the source may still be being read */
+        weft_or_die(weft_context_wait(ctx->core));
+}
+
+/* Whether the bytes from one element to the next cross the link sooner than a get can be posted. */
+static bool is_dense(struct array source, size_t bytes)
+{
+    const struct weft_info *info = weft_info();
+    size_t gap_bytes = (size_t)info->gap_ns * info->bytes_per_us / 1000;
+
+    return source.stride > 0 && (size_t)source.stride <= MIN(gap_bytes, SPAN_BYTES) / bytes;
+}
+
+/* Gets the elements together with what lies between them. */
+static void dense_get(const char *call, shmem_ctx_t ctx, struct array dest, struct array source,
+                      size_t count, size_t bytes, int pe)
+{
+    size_t stride = (size_t)source.stride, most = MIN(count, SPAN_BYTES / (stride * bytes));
+    struct array span = {weft_alloc_or_die(most * stride, bytes), source.stride};
+
+    for (size_t done = 0; done < count; done += most) {
+        size_t taken = MIN(most, count - done);
+
+        get(call, ctx, BLOCKING, span.first, element_of(source, done, bytes),
+            (taken - 1) * stride + 1, bytes, pe);
+        for (size_t i = 0; i < taken; i++)
+            memcpy(element_of(dest, done + i, bytes), element_of(span, i, bytes), bytes);
+    }
+    free(span.first);
+}
+
+static void strided_get(const char *call, shmem_ctx_t ctx, struct array dest, struct array source,
+                        size_t count, size_t bytes, int pe)
 {
     ENTER(call);
 
-    if (count == 0 || (dst == 1 && sst == 1)) {
-        get(call, ctx, BLOCKING, dest, source, count, bytes, pe);
-        return;
+    if (count == 0 || (dest.stride == 1 && source.stride == 1)) {
+        get(call, ctx, BLOCKING, dest.first, source.first, count, bytes, pe);
+    } else if (is_dense(source, bytes)) {
+        dense_get(call, ctx, dest, source, count, bytes, pe);
+    } else {
+        for (size_t i = 0; i < count; i++)
+            get(call, ctx, NON_BLOCKING, element_of(dest, i, bytes), element_of(source, i, bytes),
+                1, bytes, pe);
+        weft_or_die(weft_context_wait(ctx->core));
     }
-    for (ptrdiff_t i = 0; (size_t)i < count; i++)
-        get(call, ctx, NON_BLOCKING, (char *)dest + i * dst * (ptrdiff_t)bytes,
-            (const char *)source + i * sst * (ptrdiff_t)bytes, 1, bytes, pe);
-    weft_or_die(weft_context_wait(ctx->core));
 }
 
 /* clang-format off */
@@ -99,7 +161,8 @@ static void strided_get(const char *call, shmem_ctx_t ctx, void *dest, const voi
 #define CONTIGUOUS_CALLS(T, N, S, bytes)                                                           \
     BLOCK_CALLS(T, N, S, bytes, BLOCKING, ) BLOCK_CALLS(T, N, S, bytes, NON_BLOCKING, _nbi)
 #define STRIDED_CALL(T, name, routine, bytes)                                                      \
-    DEFINE_WITH_CTX(void, name, routine(CALL, ctx, dest, source, dst, sst, nelems, bytes, pe),     \
+    DEFINE_WITH_CTX(void, name, routine(CALL, ctx, (struct array){(char *)dest, dst},              \
+                                        (struct array){(char *)source, sst}, nelems, bytes, pe),   \
                     T *dest, const T *source, ptrdiff_t dst, ptrdiff_t sst, size_t nelems, int pe)
 #define ARRAY_CALLS(T, N, S, bytes)                                                                \
     CONTIGUOUS_CALLS(T, N, S, bytes)                                                               \

@@ -1,6 +1,6 @@
 /* Waits and tests on variables of the calling PE. */
+#include "share/number.h"
 #include "shmem/call.h"
-#include "shmem/integer.h"
 #include "shmem/symmetric.h"
 #include "util/random.h"
 
@@ -36,8 +36,8 @@ static bool is_watched(const struct watch *watch, size_t i)
 
 static uint64_t wanted(const struct watch *watch, size_t i)
 {
-    return weft_shmem_widen(watch->values + i * watch->value_stride, watch->bytes,
-                            watch->is_signed);
+    return weft_load_integer(watch->values + i * watch->value_stride, watch->bytes,
+                             watch->is_signed);
 }
 
 static bool passes(struct watch *watch, size_t i)
@@ -46,7 +46,7 @@ static bool passes(struct watch *watch, size_t i)
     uint64_t flip = (uint64_t)watch->is_signed << 63;
 
     watch->seen =
-        weft_shmem_widen(watch->variables + i * watch->bytes, watch->bytes, watch->is_signed);
+        weft_load_integer(watch->variables + i * watch->bytes, watch->bytes, watch->is_signed);
     uint64_t left = watch->seen ^ flip, right = wanted(watch, i) ^ flip;
     if (left == right)
         return watch->cmp == SHMEM_CMP_EQ || watch->cmp == SHMEM_CMP_GE ||
@@ -149,7 +149,7 @@ static size_t await_some(const char *call, enum mode mode, struct watch watch)
 /* clang-format off */
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types */
 #define WATCH(T, variables, count, status, cmp, values, value_stride, indices)                     \
-    ((struct watch){(const volatile char *)(variables), count, sizeof(T), WEFT_SHMEM_IS_SIGNED(T), \
+    ((struct watch){(const volatile char *)(variables), count, sizeof(T), WEFT_IS_SIGNED(T),       \
                     status, cmp, (const char *)(values), value_stride, indices, 0, 0})
 #define WATCH_ONE(T, variable, cmp, value) WATCH(T, variable, 1, NULL, cmp, &(value), 0, NULL)
 /* `give` is return, or nothing. */
@@ -187,7 +187,7 @@ DEFINE(uint64_t, _signal_wait_until, uint64_t *sig_addr, int cmp, uint64_t cmp_v
 /* Programs poll with this, so it is a test for news: under the simulator, that lets time pass. */
 DEFINE(uint64_t, _signal_fetch, const uint64_t *sig_addr)
 {
-    uint64_t before = weft_shmem_widen(sig_addr, sizeof before, false);
+    uint64_t before = weft_load_integer(sig_addr, sizeof before, false);
     struct watch watch = WATCH_ONE(uint64_t, sig_addr, SHMEM_CMP_NE, before);
 
     await(CALL, TEST, &watch, all_pass);

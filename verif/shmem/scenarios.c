@@ -60,6 +60,12 @@ static int different_sizes(int me)
     return shmem_malloc(8 + (size_t)me) == NULL;
 }
 
+static int different_alignments(int me)
+{
+    shmem_malloc(1);
+    return shmem_align(64UL << me, 8) == NULL;
+}
+
 static int full_heap(int me)
 {
     (void)me;
@@ -155,6 +161,7 @@ int main(int argc, char **argv)
         {"private-address", private_address},
         {"bad-pe", bad_pe},
         {"different-sizes", different_sizes},
+        {"different-alignments", different_alignments},
         {"full-heap", full_heap},
         {"fork", fork_and_system},
         {"sparse-memory", sparse_memory},

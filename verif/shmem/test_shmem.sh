@@ -41,6 +41,8 @@ test_bad_arguments_are_named() {
     expect_in err 'shmem_long_g: there is no PE [23]'
     scenario 1 different-sizes
     expect_in err 'shmem_malloc: the PEs passed different arguments'
+    scenario 1 different-alignments
+    expect_in err 'shmem_align: the PEs passed different arguments'
 }
 
 test_full_heap_gives_null_and_the_remedy() {

@@ -2,6 +2,7 @@
 #include "suite.h"
 
 #include <complex.h>
+#include <math.h>
 
 static long sync_words[SHMEM_SYNC_SIZE];
 
@@ -110,6 +111,17 @@ void check_collectives(void)
 /* Each reduction runs on one element, which the switches combine, and on too many for them. */
 enum { COUNT = 20 };
 
+/* A NaN wins, whether the switches or the PEs do the work. */
+static void check_nan(void)
+{
+    static float values[COUNT];
+
+    for (size_t count = 1; count <= COUNT; count += COUNT - 1) {
+        values[0] = me == 0 ? NAN : 1;
+        CHECK(shmem_max_reduce(SHMEM_TEAM_WORLD, values, values, count) == 0 && isnan(values[0]));
+    }
+}
+
 /* clang-format off */
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and expressions */
 #define CHECK_REDUCTION(T, call, value_of_pe, combine)                                             \
@@ -145,6 +157,7 @@ void check_reductions(void)
     RMA_TYPES(CALL_CHECK, ORDERED)
     ARITHMETIC_TYPES(CALL_CHECK, ARITHMETIC)
     CHECK_REDUCTION(double _Complex, shmem_prod_reduce, pe % 3 + I, a * b)
+    check_nan();
 }
 /* NOLINTEND(bugprone-macro-parentheses) */
 /* clang-format on */

@@ -55,6 +55,34 @@ static void check_long_blocks(shmem_ctx_t ctx)
     shmem_free(heap);
 }
 
+/* More elements than one batch, with strides that are got whole, got one by one, and backwards. */
+static void check_long_strides(shmem_ctx_t ctx)
+{
+    enum { COUNT = 130, WIDEST = 50 };
+    static short box[COUNT * WIDEST];
+    static const ptrdiff_t strides[] = {3, WIDEST, -2};
+
+    for (size_t turn = 0; turn < sizeof strides / sizeof *strides; turn++) {
+        ptrdiff_t stride = strides[turn];
+        short *first = stride > 0 ? box : &box[COUNT * WIDEST - 1];
+        short sent[COUNT], back[2 * COUNT] = {0};
+
+        memset(box, 0, sizeof box);
+        shmem_sync_all();
+        for (int i = 0; i < COUNT; i++)
+            sent[i] = (short)(1000 * me + i + 1);
+        shmem_iput(ctx, first, sent, stride, 1, COUNT, next);
+        shmem_ctx_quiet(ctx);
+        shmem_sync_all();
+        shmem_iget(ctx, back, first, 2, stride, COUNT, next);
+        for (ptrdiff_t i = 0; i < COUNT; i++) {
+            CHECK(first[i * stride] == (short)(1000L * previous + i + 1));
+            CHECK(back[2 * i] == sent[i] && back[2 * i + 1] == 0);
+        }
+        shmem_sync_all();
+    }
+}
+
 static void check_widths_and_constants(void)
 {
     static const char constant[] = "a constant";
@@ -82,6 +110,7 @@ void check_rma(void)
     RMA_TYPES(CALL_CHECK, )
     check_long_blocks(ctx);
     check_long_blocks(SHMEM_CTX_DEFAULT);
+    check_long_strides(ctx);
     shmem_ctx_destroy(ctx);
     check_widths_and_constants();
 }

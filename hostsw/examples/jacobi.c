@@ -2,6 +2,7 @@
  * neighbours'. The result must equal that of one node working alone.
  *
  *   weft run -n 4 build/examples/jacobi */
+#include <err.h>
 #include <stdio.h>
 #include <weft_dsm.h>
 
@@ -10,14 +11,6 @@ enum { SIDE = 96, SWEEPS = 20 };
 struct grids {
     double cells[2][SIDE][SIDE];
 };
-
-static void must(int result)
-{
-    if (result) {
-        fprintf(stderr, "jacobi: %s\n", weft_last_error());
-        weft_abort(1);
-    }
-}
 
 /* Heat comes in from the left edge. */
 static void sweep(struct grids *grids, int number, uint32_t first_row, uint32_t end_row)
@@ -29,6 +22,18 @@ static void sweep(struct grids *grids, int number, uint32_t first_row, uint32_t 
         for (uint32_t j = 1; j < SIDE - 1; j++)
             to[i][j] = (from[i - 1][j] + from[i + 1][j] + from[i][j - 1] + from[i][j + 1]) / 4;
     }
+}
+
+static int sweep_own_rows(struct grids *grids)
+{
+    uint32_t me = weft_node(), nodes = weft_nodes();
+    int error = 0;
+
+    for (int number = 0; number < SWEEPS && !error; number++) {
+        sweep(grids, number, 1 + (SIDE - 2) * me / nodes, 1 + (SIDE - 2) * (me + 1) / nodes);
+        error = weft_dsm_barrier();
+    }
+    return error;
 }
 
 /* A page is at home on the node that writes most of it. */
@@ -44,21 +49,17 @@ int main(void)
     struct grids *shared;
     int wrong = 0;
 
-    must(weft_dsm_init(sizeof *shared, home_of, NULL, (void **)&shared));
-    uint32_t me = weft_node(), nodes = weft_nodes();
-    for (int number = 0; number < SWEEPS; number++) {
-        sweep(shared, number, 1 + (SIDE - 2) * me / nodes, 1 + (SIDE - 2) * (me + 1) / nodes);
-        must(weft_dsm_barrier());
-    }
+    if (weft_dsm_init(sizeof *shared, home_of, NULL, (void **)&shared) || sweep_own_rows(shared))
+        errx(1, "%s", weft_last_error());
 
-    if (me == 0) {
+    if (weft_node() == 0) {
         for (int number = 0; number < SWEEPS; number++)
             sweep(&alone, number, 1, SIDE - 1);
         for (int i = 0; i < SIDE; i++)
             for (int j = 0; j < SIDE; j++)
                 wrong += shared->cells[SWEEPS % 2][i][j] != alone.cells[SWEEPS % 2][i][j];
-        printf("%d sweeps on %u nodes: %d cells differ from one node's\n", SWEEPS, nodes, wrong);
+        printf("%d sweeps on %u nodes: %d cells differ from one node's\n", SWEEPS, weft_nodes(),
+               wrong);
     }
-    must(weft_dsm_finalize());
-    return wrong != 0;
+    return weft_dsm_finalize() != 0 || wrong != 0;
 }

@@ -73,8 +73,7 @@ static json_t *run_test(struct bench_settings settings, void *parcel)
     size_t i;
 
     if (!test)
-        bench_die("node %u runs a version of Weft that has no test '%s'", weft_node(),
-                  settings.test);
+        weft_die("this version of Weft has no test '%s'", settings.test);
     settings.brief |= weft_info()->emulated;
     test->run(&node);
     json_array_foreach (node.rows, i, row)
@@ -90,13 +89,13 @@ void bench_bundle_run_mapped(const char *path)
     /* This leaves the file's position at its end, where the rows go. */
     bundle.bytes = (size_t)lseek(bundle.fd, 0, SEEK_END);
     if (bundle.fd < 0 || map(&bundle) != 0)
-        bench_die("cannot map %s: %s", path, strerror(errno));
-    bench_must(weft_init());
+        weft_die("cannot map %s: %s", path, strerror(errno));
+    weft_or_die(weft_init());
     json_t *rows = run_test(bundle.header->settings, bench_bundle_parcel(&bundle, weft_node()));
     bool reports = weft_node() == 0;
-    bench_must(weft_finalize());
+    weft_or_die(weft_finalize());
     if (reports && json_dumpfd(rows, bundle.fd, JSON_COMPACT) != 0)
-        bench_die("cannot hand back the results: %s", strerror(errno));
+        weft_die("cannot hand back the results: %s", strerror(errno));
     json_decref(rows);
     bench_bundle_free(&bundle);
 }
@@ -119,17 +118,17 @@ static json_t *run_from_window(const struct weft_window *window)
     struct bench_settings settings;
     uint64_t ends[2];
 
-    bench_must(weft_setup_allgather(NULL, NULL, 0));
-    bench_must(weft_get(&settings, weft_at(window, 0, 0), sizeof settings));
-    bench_must(weft_get(ends, weft_at(window, 0, sizeof settings + weft_node() * sizeof *ends),
-                        sizeof ends));
+    weft_or_die(weft_setup_allgather(NULL, NULL, 0));
+    weft_or_die(weft_get(&settings, weft_at(window, 0, 0), sizeof settings));
+    weft_or_die(weft_get(ends, weft_at(window, 0, sizeof settings + weft_node() * sizeof *ends),
+                         sizeof ends));
 
     size_t bytes = ends[1] - ends[0];
-    void *parcel = bench_alloc(bytes, 1);
-    bench_must(weft_get(parcel, weft_at(window, 0, ends[0]), bytes));
+    void *parcel = weft_alloc_or_die(bytes, 1);
+    weft_or_die(weft_get(parcel, weft_at(window, 0, ends[0]), bytes));
     json_t *rows = run_test(settings, parcel);
-    bench_must(weft_put(weft_at(window, 0, ends[0]), parcel, bytes));
-    bench_must(weft_barrier(weft_world()));
+    weft_or_die(weft_put(weft_at(window, 0, ends[0]), parcel, bytes));
+    weft_or_die(weft_barrier(weft_world()));
     free(parcel);
     return rows;
 }
@@ -144,7 +143,7 @@ void bench_bundle_lead(struct bench_bundle *bundle, json_t *rows)
     memcpy(bundle->header, weft_window_base(window), bundle->bytes);
     json_array_extend(rows, mine);
     json_decref(mine);
-    bench_must(weft_window_free(window));
+    weft_or_die(weft_window_free(window));
 }
 
 void bench_bundle_dismiss(void)
@@ -157,6 +156,6 @@ void bench_bundle_follow(void)
     while (bench_largest(false)) {
         struct weft_window *window = bench_window(0);
         json_decref(run_from_window(window));
-        bench_must(weft_window_free(window));
+        weft_or_die(weft_window_free(window));
     }
 }

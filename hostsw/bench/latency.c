@@ -16,12 +16,12 @@ struct bench_timer bench_timer_make(const struct bench_node *node, uint64_t byte
     if (!samples)
         samples =
             (uint32_t)MAX(effort->fewest, MIN(effort->samples, effort->bytes / MAX(bytes, 1)));
-    bench_must(weft_barrier(weft_world()));
+    weft_or_die(weft_barrier(weft_world()));
     return (struct bench_timer){
         .bytes = bytes,
         .warm_up = howmany(samples, 10),
         .samples = samples,
-        .sample_ns = bench_alloc(samples, sizeof(double)),
+        .sample_ns = weft_alloc_or_die(samples, sizeof(double)),
     };
 }
 

@@ -3,52 +3,37 @@
 #include "util/random.h"
 
 #include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-void bench_die(const char *format, ...)
-{
-    char text[1024];
-    va_list args;
-
-    va_start(args, format);
-    vsnprintf(text, sizeof text, format, args);
-    va_end(args);
-    fprintf(stderr, "weft: %s\n", text);
-    exit(EXIT_FAILURE);
-}
-
-void bench_must(int error)
-{
-    if (error < 0)
-        bench_die("%s", weft_last_error());
-}
-
-void *bench_alloc(size_t count, size_t element_bytes)
-{
-    void *memory = calloc(MAX(count, 1), element_bytes);
-    if (!memory)
-        bench_die("out of memory");
-    return memory;
-}
 
 struct weft_window *bench_window(size_t bytes)
 {
     struct weft_window *window;
-    bench_must(weft_window_alloc(bytes, &window));
+    weft_or_die(weft_window_alloc(bytes, &window));
     return window;
 }
 
 uint64_t bench_largest(uint64_t mine)
 {
-    uint64_t *all = bench_alloc(weft_nodes(), sizeof *all), largest = 0;
+    uint64_t *all = weft_alloc_or_die(weft_nodes(), sizeof *all), largest = 0;
 
-    bench_must(weft_setup_allgather(all, &mine, sizeof mine));
+    weft_or_die(weft_setup_allgather(all, &mine, sizeof mine));
     for (uint32_t i = 0; i < weft_nodes(); i++)
         largest = MAX(largest, all[i]);
     free(all);
     return largest;
+}
+
+uint32_t bench_effort(const struct bench_node *node, uint32_t chosen, uint32_t brief, uint32_t full)
+{
+    if (chosen)
+        return chosen;
+    return node->settings->brief ? brief : full;
+}
+
+uint64_t bench_stream_count(uint64_t latencies, uint64_t each_ns)
+{
+    return bench_largest(howmany(latencies * weft_info()->latency_ns, each_ns));
 }
 
 json_t *bench_emit(struct bench_node *node, const char *format, ...)
@@ -60,7 +45,7 @@ json_t *bench_emit(struct bench_node *node, const char *format, ...)
     json_t *row = json_vpack_ex(&cause, 0, format, args);
     va_end(args);
     if (!row || json_array_append_new(node->rows, row) != 0)
-        bench_die("cannot record a result of %s: %s", node->settings->test, cause.text);
+        weft_die("cannot record a result of %s: %s", node->settings->test, cause.text);
     return row;
 }
 
@@ -86,6 +71,6 @@ void bench_verify(const void *payload, size_t bytes, uint64_t stamp)
     for (size_t at = 0; at < bytes; at += sizeof state) {
         uint64_t word = weft_random(&state);
         if (memcmp((const char *)payload + at, &word, MIN(sizeof word, bytes - at)) != 0)
-            bench_die("node %u received wrong data, from byte %zu of %zu", weft_node(), at, bytes);
+            weft_die("received wrong data, from byte %zu of %zu", at, bytes);
     }
 }

@@ -3,7 +3,7 @@
 #ifndef WEFT_BENCH_NODE_H
 #define WEFT_BENCH_NODE_H
 
-#include "weft.h"
+#include "share/call.h"
 
 #include <jansson.h>
 
@@ -27,16 +27,16 @@ struct bench_node {
     json_t *rows;
 };
 
-/* Ends the job with a message and status 1. */
-__attribute__((noreturn, format(printf, 1, 2))) void bench_die(const char *format, ...);
-/* Takes the result of a call to Weft, and dies if it failed. */
-void bench_must(int error);
-/* Zeroed memory; never NULL. */
-void *bench_alloc(size_t count, size_t element_bytes);
 /* Job-wide; never NULL. */
 struct weft_window *bench_window(size_t bytes);
 /* The largest of every node's value, gathered outside the fabric. Job-wide. */
 uint64_t bench_largest(uint64_t mine);
+
+/* `chosen`, or if that is 0, whichever of the others suits the fabric. */
+uint32_t bench_effort(const struct bench_node *node, uint32_t chosen, uint32_t brief,
+                      uint32_t full);
+/* How many transfers of `each_ns` make a stream that lasts this many put latencies. Job-wide. */
+uint64_t bench_stream_count(uint64_t latencies, uint64_t each_ns);
 
 /* Adds a result, given as to json_pack, and returns it for more keys. Only node 0's are kept. */
 __attribute__((returns_nonnull)) json_t *bench_emit(struct bench_node *node, const char *format,

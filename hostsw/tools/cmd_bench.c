@@ -72,7 +72,7 @@ static int join_job(const struct bench_options *options, json_t *rows)
 
     if (options->fabric_count > 0)
         setenv("WEFT_FABRIC", options->fabrics[0].name, false);
-    bench_must(weft_init());
+    weft_or_die(weft_init());
     if (weft_node() == 0) {
         status = check_joined(options) ? weft_report_error(WEFT_EXIT_BAD_INPUT)
                                        : run_tests(options, true, rows);
@@ -80,7 +80,7 @@ static int join_job(const struct bench_options *options, json_t *rows)
     } else {
         bench_bundle_follow();
     }
-    bench_must(weft_finalize());
+    weft_or_die(weft_finalize());
     return status;
 }
 

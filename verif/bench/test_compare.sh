@@ -39,6 +39,12 @@ test_a_bad_file_is_named_with_its_line() {
     expect_in err 'newer:1: format 2 is newer'
 }
 
+test_more_keys_than_a_table_can_hold_are_refused() {
+    row sim 8 900 | jq -c 'range(300) as $i | .["key\($i)"] = 1' >"$scratch/wide"
+    expect_status 2 weft bench compare "$scratch/wide"
+    expect_in err 'wide: the results have more than 200 different keys'
+}
+
 test_markup_stays_text_in_the_report() {
     { row '<b>' 8 900 && row '<b>' 64 950; } >"$scratch/<script>.json"
     expect_status 0 weft bench compare "$scratch/<script>.json" --report "$scratch/out.html"

@@ -43,12 +43,12 @@ static void print_section(FILE *out, const struct bench_section *section)
 
 static int print_page(FILE *out, const void *rows)
 {
-    json_t *tests = bench_rows_group(rows, bench_same_test), *group;
+    json_t *tests = bench_rows_group(rows, bench_test_keys), *group;
     struct bench_text subject = {""};
-    size_t i;
+    const char *key;
 
-    json_array_foreach (tests, i, group)
-        subject = bench_format("%s%s%s", subject.text, i == 0 ? "" : ", ",
+    json_object_foreach (tests, key, group)
+        subject = bench_format("%s%s%s", subject.text, *subject.text ? ", " : "",
                                bench_row_text(json_array_get(group, 0), "test"));
     json_decref(tests);
     weft_html_begin(out, "Weft benchmark", subject.text);

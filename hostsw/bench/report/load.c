@@ -1,15 +1,15 @@
 /* Reads saved results. */
-#include "bench/node.h"
 #include "bench/report/rows.h"
 #include "util/text.h"
+#include "weft.h"
 
 #include <errno.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
-/* Comparing is quadratic in the rows, and a whole `weft bench all` has under a hundred a fabric. */
-enum { MAX_ROWS = 5000, MAX_FILE_BYTES = 8 << 20 };
+/* A whole `weft bench all` has under a hundred a fabric. */
+enum { MAX_ROWS = 5000 };
+/* Each key is a column of every row. Today's tests have about 50. */
+enum { MAX_KEYS = 200 };
 
 static int add_row(json_t *row, const char *path, json_t *rows)
 {
@@ -29,55 +29,50 @@ static int add_row(json_t *row, const char *path, json_t *rows)
     return json_array_append(rows, row);
 }
 
-static uint64_t line_of(const char *text, const char *at)
-{
-    uint64_t line = 1;
-    for (; text < at; text++)
-        line += *text == '\n';
-    return line;
-}
-
 /* The objects may be laid out in any way, as jq leaves them. */
-static int parse_rows(const char *text, const char *path, json_t *rows)
+static int parse_rows(const struct weft_text *text, json_t *rows)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf", space[] = " \t\r\n";
-    const char *at = text;
+    const char *at = text->line;
     size_t before = json_array_size(rows);
 
-    if (strncmp(at, byte_order_mark, strlen(byte_order_mark)) == 0)
-        at += strlen(byte_order_mark);
-    while (*(at += strspn(at, space))) {
+    while (*(at += strspn(at, " \t\r\n"))) {
         json_error_t cause;
         json_t *row = json_loads(at, JSON_DISABLE_EOF_CHECK, &cause);
-        int error = row ? add_row(row, path, rows)
+        int error = row ? add_row(row, text->path, rows)
                         : weft_fail(EINVAL, "not the JSON of `weft bench --json`: %s", cause.text);
         json_decref(row);
         if (error)
-            return weft_fail_at(path, line_of(text, at), "%s", weft_last_error());
+            return weft_fail_at(text->path, weft_text_line_of(text, at), "%s", weft_last_error());
         at += cause.position;
     }
-    return json_array_size(rows) > before ? 0 : weft_fail(EINVAL, "%s holds no result", path);
+    return json_array_size(rows) > before ? 0 : weft_fail(EINVAL, "%s holds no result", text->path);
+}
+
+static int check_keys(const json_t *rows, const char *path)
+{
+    json_t *all = json_object(), *row;
+    size_t i;
+
+    json_array_foreach (rows, i, row)
+        json_object_update(all, row);
+    size_t keys = json_object_size(all);
+    json_decref(all);
+    if (keys > MAX_KEYS)
+        return weft_fail(E2BIG, "%s: the results have more than %d different keys", path, MAX_KEYS);
+    return 0;
 }
 
 int bench_rows_load(const char *path, json_t *rows)
 {
-    FILE *file = fopen(path, "re");
-    if (!file)
-        return weft_fail(errno, "cannot read %s: %s", path, strerror(errno));
+    struct weft_text text;
+    int error = weft_text_open(&text, path);
 
-    char *text = bench_alloc(MAX_FILE_BYTES + 1, 1);
-    size_t bytes = fread(text, 1, MAX_FILE_BYTES, file);
-    int error;
-    if (ferror(file))
-        error = weft_fail(errno, "cannot read %s: %s", path, strerror(errno));
-    else if (bytes == MAX_FILE_BYTES)
-        error = weft_fail(EFBIG, "%s is longer than %d MiB", path, MAX_FILE_BYTES >> 20);
-    else if (strlen(text) < bytes)
-        error = weft_fail_at(path, line_of(text, text + strlen(text)),
-                             "a zero byte: this is not UTF-8 text");
-    else
-        error = parse_rows(text, path, rows);
-    free(text);
-    fclose(file);
-    return error;
+    if (error)
+        return error;
+    text.limit = WEFT_TEXT_LIMIT(8, "saved results");
+    error = weft_text_rest(&text);
+    if (!error)
+        error = parse_rows(&text, rows);
+    weft_text_close(&text);
+    return error ? error : check_keys(rows, path);
 }

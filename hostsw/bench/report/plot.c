@@ -147,18 +147,22 @@ static void draw_curve(FILE *out, const json_t *curve, struct range sizes, struc
 
 static void draw_curves(FILE *out, const json_t *rows, struct range sizes, const char *heading)
 {
-    json_t *curves = bench_rows_group(rows, bench_same_curve), *curve;
-    size_t i;
+    json_t *curves = bench_rows_group(rows, bench_curve_keys), *curve;
+    struct bench_variety variety = bench_rows_variety(rows);
+    const char *name;
+    size_t i = 0;
 
-    begin(out, AXIS_TOP + MAX(AXIS_HEIGHT + 2 * LINE, json_array_size(curves) * LINE));
+    begin(out, AXIS_TOP + MAX(AXIS_HEIGHT + 2 * LINE, json_object_size(curves) * LINE));
     label(out, 0, 10, "start", heading);
     struct range figures = draw_axes(out, sizes, range_of(rows, scaled_figure));
-    json_array_foreach (curves, i, curve) {
+    json_object_foreach (curves, name, curve) {
         const json_t *row = json_array_get(curve, 0);
         draw_curve(out, curve, sizes, figures, colour(i));
-        legend(out, AXIS_LEFT + AXIS_WIDTH + 30, (double)(AXIS_TOP + i * LINE), i,
-               bench_format("%s%s", bench_row_fabric(row).text, bench_row_variant(rows, row).text)
-                   .text);
+        legend(
+            out, AXIS_LEFT + AXIS_WIDTH + 30, (double)(AXIS_TOP + i * LINE), i,
+            bench_format("%s%s", bench_row_fabric(row).text, bench_row_variant(variety, row).text)
+                .text);
+        i++;
     }
     json_decref(curves);
 }
@@ -182,6 +186,7 @@ static void draw_bar(FILE *out, const json_t *row, double y, double pixels_per_u
 
 static void draw_bars(FILE *out, const json_t *rows, const char *heading)
 {
+    struct bench_variety variety = bench_rows_variety(rows);
     double largest = 1e-9;
     bool split = false;
     const json_t *row;
@@ -197,7 +202,7 @@ static void draw_bars(FILE *out, const json_t *rows, const char *heading)
         legend(out, (double)(BAR_LEFT + part * LEGEND_STEP), 10, part, path_part_names[part]);
     json_array_foreach (rows, i, row) {
         double y = (double)(AXIS_TOP + i * LINE);
-        label(out, BAR_LEFT - 8, y, "end", bench_row_label(rows, row).text);
+        label(out, BAR_LEFT - 8, y, "end", bench_row_label(variety, row).text);
         draw_bar(out, row, y, BAR_WIDTH / largest);
     }
 }

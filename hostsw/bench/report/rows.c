@@ -1,10 +1,11 @@
 #include "bench/report/rows.h"
 #include "bench/test.h"
+#include "share/call.h"
 #include "util/macros.h"
 
 #include <stdarg.h>
 #include <stdio.h>
-#include <string.h>
+#include <stdlib.h>
 
 struct bench_text bench_format(const char *format, ...)
 {
@@ -41,7 +42,8 @@ double bench_row_number(const json_t *row, const char *key)
     return json_number_value(json_object_get(row, key));
 }
 
-bool bench_rows_agree(const json_t *a, const json_t *b, const char *key)
+/* True also if both lack the key. */
+static bool agree(const json_t *a, const json_t *b, const char *key)
 {
     const json_t *left = json_object_get(a, key), *right = json_object_get(b, key);
     return left == right || json_equal(left, right);
@@ -68,62 +70,56 @@ double bench_row_speedup(const json_t *row, const json_t *other)
                                                                           : theirs / mine;
 }
 
-bool bench_same_test(const json_t *a, const json_t *b)
+#define SWEEP_KEYS "test", "nodes", "matrix", "entries", "op"
+const char *const bench_test_keys[] = {"test", NULL};
+const char *const bench_case_keys[] = {SWEEP_KEYS, "bytes", NULL};
+const char *const bench_curve_keys[] = {SWEEP_KEYS, "source", "fabric", "profile", "pcie_ns", NULL};
+
+/* New text that is the same for rows that agree on the keys. */
+static char *group_name(const json_t *row, const char *const *keys)
 {
-    return bench_rows_agree(a, b, "test");
+    json_t *values = json_object();
+
+    for (; *keys; keys++)
+        json_object_set(values, *keys, json_object_get(row, *keys));
+    char *name = json_dumps(values, JSON_COMPACT);
+    json_decref(values);
+    if (!name)
+        weft_die("out of memory");
+    return name;
 }
 
-bool bench_same_sweep(const json_t *a, const json_t *b)
+json_t *bench_rows_group(const json_t *rows, const char *const *keys)
 {
-    return bench_same_test(a, b) && bench_rows_agree(a, b, "nodes") &&
-           bench_rows_agree(a, b, "matrix") && bench_rows_agree(a, b, "entries") &&
-           bench_rows_agree(a, b, "op");
-}
-
-bool bench_same_case(const json_t *a, const json_t *b)
-{
-    return bench_rows_agree(a, b, "bytes") && bench_same_sweep(a, b);
-}
-
-bool bench_same_curve(const json_t *a, const json_t *b)
-{
-    return bench_same_sweep(a, b) && bench_rows_agree(a, b, "pcie_ns") &&
-           strcmp(bench_row_fabric(a).text, bench_row_fabric(b).text) == 0;
-}
-
-json_t *bench_rows_group(const json_t *rows, bool (*alike)(const json_t *, const json_t *))
-{
-    json_t *groups = json_array(), *row, *group;
-    size_t i, found;
+    json_t *groups = json_object(), *row;
+    size_t i;
 
     json_array_foreach (rows, i, row) {
-        json_array_foreach (groups, found, group)
-            if (alike(json_array_get(group, 0), row))
-                break;
-        if (found == json_array_size(groups))
-            json_array_append_new(groups, json_array());
-        json_array_append(json_array_get(groups, found), row);
+        char *name = group_name(row, keys);
+
+        if (!json_object_get(groups, name))
+            json_object_set_new(groups, name, json_array());
+        json_array_append(json_object_get(groups, name), row);
+        free(name);
     }
     return groups;
 }
 
-const json_t *bench_row_baseline(const json_t *rows, const json_t *row)
+const json_t *bench_row_baseline(const json_t *cases, const json_t *row)
 {
-    const json_t *first = NULL, *other;
+    char *name = group_name(row, bench_case_keys);
+    const json_t *alike = json_object_get(cases, name), *first = json_array_get(alike, 0), *other;
     bool passed = false;
     size_t i;
 
-    json_array_foreach (rows, i, other) {
+    free(name);
+    json_array_foreach (alike, i, other) {
         if (other == row)
             passed = true;
-        else if (!bench_same_case(other, row))
-            continue;
-        else if (bench_rows_agree(other, row, "pcie_ns"))
+        else if (agree(other, row, "pcie_ns"))
             return passed ? NULL : other;
-        else if (!first && !passed)
-            first = other;
     }
-    return first;
+    return first == row ? NULL : first;
 }
 
 struct bench_text bench_row_fabric(const json_t *row)
@@ -140,23 +136,33 @@ static bool varies(const json_t *rows, const char *key)
     size_t i;
 
     json_array_foreach (rows, i, row)
-        if (!bench_rows_agree(row, json_array_get(rows, 0), key))
+        if (!agree(row, json_array_get(rows, 0), key))
             return true;
     return false;
 }
 
-struct bench_text bench_row_variant(const json_t *rows, const json_t *row)
+static const struct {
+    const char *key, *before, *after;
+} parts[] = {
+    {"matrix", "", ""}, {"nodes", "", " nodes"}, {"op", "", ""}, {"pcie_ns", "PCIe ", " ns"}};
+
+struct bench_variety bench_rows_variety(const json_t *rows)
 {
-    static const struct {
-        const char *key, *before, *after;
-    } parts[] = {
-        {"matrix", "", ""}, {"nodes", "", " nodes"}, {"op", "", ""}, {"pcie_ns", "PCIe ", " ns"}};
+    struct bench_variety variety = {.has_sizes = varies(rows, "bytes")};
+
+    for (size_t k = 0; k < COUNT_OF(parts); k++)
+        variety.parts |= (unsigned)varies(rows, parts[k].key) << k;
+    return variety;
+}
+
+struct bench_text bench_row_variant(struct bench_variety variety, const json_t *row)
+{
     struct bench_text name = {""};
 
     for (size_t k = 0; k < COUNT_OF(parts); k++) {
         const json_t *value = json_object_get(row, parts[k].key);
 
-        if (!value || !varies(rows, parts[k].key))
+        if (!value || !(variety.parts >> k & 1))
             continue;
         name = json_is_string(value) ? bench_format("%s, %s", name.text, json_string_value(value))
                                      : bench_format("%s, %s%g%s", name.text, parts[k].before,
@@ -165,12 +171,12 @@ struct bench_text bench_row_variant(const json_t *rows, const json_t *row)
     return name;
 }
 
-struct bench_text bench_row_label(const json_t *rows, const json_t *row)
+struct bench_text bench_row_label(struct bench_variety variety, const json_t *row)
 {
     struct bench_text label =
-        bench_format("%s%s", bench_row_fabric(row).text, bench_row_variant(rows, row).text);
+        bench_format("%s%s", bench_row_fabric(row).text, bench_row_variant(variety, row).text);
 
-    if (!varies(rows, "bytes"))
+    if (!variety.has_sizes)
         return label;
     return bench_format("%s, %.0f bytes", label.text, bench_row_number(row, "bytes"));
 }

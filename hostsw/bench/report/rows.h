@@ -23,8 +23,6 @@ json_t *bench_json_text(const char *text);
 /* "" or 0 if the row lacks the key. */
 const char *bench_row_text(const json_t *row, const char *key);
 double bench_row_number(const json_t *row, const char *key);
-/* True also if both lack it. */
-bool bench_rows_agree(const json_t *a, const json_t *b, const char *key);
 
 /* The key of the row's main figure; "" for a test that this version does not know. */
 const char *bench_row_figure_key(const json_t *row);
@@ -32,26 +30,31 @@ double bench_row_figure(const json_t *row);
 /* How many times faster `row` is than `other`; 0 if either has no figure. */
 double bench_row_speedup(const json_t *row, const json_t *other);
 
-bool bench_same_test(const json_t *a, const json_t *b);
-bool bench_same_case(const json_t *a, const json_t *b);
-/* The same case, apart from its size. */
-bool bench_same_sweep(const json_t *a, const json_t *b);
-/* The same sweep and the same series. */
-bool bench_same_curve(const json_t *a, const json_t *b);
+/* The keys on which rows agree if they are of one test; of one case; and of one curve, which is one
+ * series and one case apart from its size. */
+extern const char *const bench_test_keys[], *const bench_case_keys[], *const bench_curve_keys[];
 
-/* A new array of arrays of the rows that are `alike`, all in order of first appearance. */
-json_t *bench_rows_group(const json_t *rows, bool (*alike)(const json_t *, const json_t *));
+/* A new object, whose values are arrays of the rows that agree on the keys, all in order of first
+ * appearance. */
+json_t *bench_rows_group(const json_t *rows, const char *const *keys);
 
 /* The row that this one is compared with, or NULL: the first of its case with the same PCIe
- * crossing or, if no other has that crossing, the first of its case. */
-const json_t *bench_row_baseline(const json_t *rows, const json_t *row);
+ * crossing or, if no other has that crossing, the first of its case. `cases` groups by case. */
+const json_t *bench_row_baseline(const json_t *cases, const json_t *row);
+
+/* What differs among some rows, and so belongs in their names. */
+struct bench_variety {
+    unsigned parts;
+    bool has_sizes;
+};
+struct bench_variety bench_rows_variety(const json_t *rows);
 
 /* Names the row's fabric, as in "ib-model:ib-fdr", after its file if it was saved. */
 struct bench_text bench_row_fabric(const json_t *row);
-/* Names what sets the row apart among `rows`, besides fabric and size: ", get, PCIe 425 ns". */
-struct bench_text bench_row_variant(const json_t *rows, const json_t *row);
-/* Fabric, variant and, if `rows` have several, size. */
-struct bench_text bench_row_label(const json_t *rows, const json_t *row);
+/* Names what sets the row apart, besides fabric and size: ", get, PCIe 425 ns". */
+struct bench_text bench_row_variant(struct bench_variety variety, const json_t *row);
+/* Fabric, variant and, if there are several, size. */
+struct bench_text bench_row_label(struct bench_variety variety, const json_t *row);
 
 /* Appends the rows that `--json` printed into a file, with its name as their "source". */
 int bench_rows_load(const char *path, json_t *rows);

@@ -11,7 +11,8 @@ static double crossing_bytes(double bytes, double speedup, double next_bytes, do
 }
 
 /* Tells how the curve's baseline fares against it. Empty if it has none. */
-static struct bench_text verdict(const json_t *rows, const json_t *curve)
+static struct bench_text verdict(const json_t *cases, struct bench_variety variety,
+                                 const json_t *curve)
 {
     struct bench_text sentence = {""};
     double last_bytes = 0, last_speedup = 0;
@@ -19,15 +20,15 @@ static struct bench_text verdict(const json_t *rows, const json_t *curve)
     size_t i;
 
     json_array_foreach (curve, i, row) {
-        const json_t *baseline = bench_row_baseline(rows, row);
+        const json_t *baseline = bench_row_baseline(cases, row);
         double speedup = bench_row_speedup(baseline, row), bytes = bench_row_number(row, "bytes");
 
         if (speedup == 0)
             continue;
         if (last_speedup == 0)
-            sentence = bench_format("%s against %s%s: %s", bench_row_fabric(baseline).text,
-                                    bench_row_fabric(row).text, bench_row_variant(rows, row).text,
-                                    bench_speedup_text(speedup).text);
+            sentence = bench_format(
+                "%s against %s%s: %s", bench_row_fabric(baseline).text, bench_row_fabric(row).text,
+                bench_row_variant(variety, row).text, bench_speedup_text(speedup).text);
         else if ((speedup > 1) != (last_speedup > 1) && bytes > last_bytes && last_bytes > 0)
             sentence = bench_format("%s, %s from about %.0f bytes", sentence.text,
                                     speedup > 1 ? "faster" : "slower",
@@ -44,25 +45,28 @@ static struct bench_text verdict(const json_t *rows, const json_t *curve)
 
 static json_t *verdicts(const json_t *rows)
 {
-    json_t *curves = bench_rows_group(rows, bench_same_curve), *sentences = json_array(), *curve;
-    size_t i;
+    json_t *curves = bench_rows_group(rows, bench_curve_keys), *sentences = json_array(), *curve;
+    json_t *cases = bench_rows_group(rows, bench_case_keys);
+    struct bench_variety variety = bench_rows_variety(rows);
+    const char *name;
 
-    json_array_foreach (curves, i, curve) {
-        struct bench_text sentence = verdict(rows, curve);
+    json_object_foreach (curves, name, curve) {
+        struct bench_text sentence = verdict(cases, variety, curve);
         if (*sentence.text)
             json_array_append_new(sentences,
                                   bench_json_text(bench_format("%s.", sentence.text).text));
     }
+    json_decref(cases);
     json_decref(curves);
     return sentences;
 }
 
 void bench_print_sections(FILE *out, const json_t *rows, bench_section_printer *print)
 {
-    json_t *tests = bench_rows_group(rows, bench_same_test), *group;
-    size_t i;
+    json_t *tests = bench_rows_group(rows, bench_test_keys), *group;
+    const char *key;
 
-    json_array_foreach (tests, i, group) {
+    json_object_foreach (tests, key, group) {
         const char *name = bench_row_text(json_array_get(group, 0), "test");
         const struct bench_test *test = bench_test_find(name);
         struct bench_section section = {

@@ -45,6 +45,9 @@ static const struct column {
     {"comm_ns_per_iteration", "communication ns/iteration", .role = FIGURE},
     {"latency_ns", "median ns", .role = FIGURE},
     {"p99_ns", "99% ns", .role = FIGURE},
+    {"miss_ns", "miss ns", .role = FIGURE},
+    {"lock_ns", "lock ns", .role = FIGURE},
+    {"barrier_ns", "barrier ns", .role = FIGURE},
     {"ops_per_s", "M ops/s", .scale = 1e6},
     {"bytes_per_s", "MB/s", .scale = 1e6},
     {"link_fraction", "of link rate", .role = FIGURE},
@@ -155,15 +158,14 @@ static json_t *choose_columns(const json_t *rows, struct bench_text *caption)
     return chosen;
 }
 
-/* The rows in a new array, with those of one case together. */
-static json_t *by_case(const json_t *rows)
+/* The rows in a new array, one case after another. */
+static json_t *by_case(json_t *cases)
 {
-    json_t *cases = bench_rows_group(rows, bench_same_case), *sorted = json_array(), *group;
-    size_t i;
+    json_t *sorted = json_array(), *group;
+    const char *name;
 
-    json_array_foreach (cases, i, group)
+    json_object_foreach (cases, name, group)
         json_array_extend(sorted, group);
-    json_decref(cases);
     return sorted;
 }
 
@@ -176,7 +178,8 @@ struct bench_text bench_speedup_text(double speedup)
 
 json_t *bench_table_of_figures(const json_t *rows, struct bench_text *caption)
 {
-    json_t *keys = choose_columns(rows, caption), *sorted = by_case(rows), *table = json_array();
+    json_t *cases = bench_rows_group(rows, bench_case_keys), *sorted = by_case(cases);
+    json_t *keys = choose_columns(rows, caption), *table = json_array();
     json_t *headings = add_line(table, "fabric"), *key, *row;
     bool compared = false;
     size_t i, k;
@@ -189,7 +192,7 @@ json_t *bench_table_of_figures(const json_t *rows, struct bench_text *caption)
             const char *name = json_string_value(key);
             add_cell(line, bench_key_format(name, json_object_get(row, name)).text);
         }
-        double speedup = bench_row_speedup(row, bench_row_baseline(rows, row));
+        double speedup = bench_row_speedup(row, bench_row_baseline(cases, row));
         if (speedup > 0)
             add_cell(line, bench_speedup_text(speedup).text);
         compared |= speedup > 0;
@@ -197,14 +200,16 @@ json_t *bench_table_of_figures(const json_t *rows, struct bench_text *caption)
     if (compared)
         add_cell(headings, "against the first");
     json_decref(sorted);
+    json_decref(cases);
     json_decref(keys);
     return table;
 }
 
 json_t *bench_table_of_splits(const json_t *rows)
 {
-    json_t *sorted = by_case(rows), *table = json_array(), *row;
-    json_t *line = add_line(table, "where the time goes, ns");
+    json_t *cases = bench_rows_group(rows, bench_case_keys), *sorted = by_case(cases), *row;
+    json_t *table = json_array(), *line = add_line(table, "where the time goes, ns");
+    struct bench_variety variety = bench_rows_variety(rows);
     size_t i;
 
     for (size_t part = 0; part < PATH_PARTS; part++)
@@ -214,12 +219,13 @@ json_t *bench_table_of_splits(const json_t *rows)
         const json_t *split = json_object_get(row, "split_ns");
         if (!split)
             continue;
-        line = add_line(table, bench_row_label(rows, row).text);
+        line = add_line(table, bench_row_label(variety, row).text);
         for (size_t part = 0; part < PATH_PARTS; part++)
             add_cell(line,
                      bench_format("%.0f", bench_row_number(split, path_part_names[part])).text);
         add_cell(line, bench_format("%.0f", bench_row_figure(row)).text);
     }
     json_decref(sorted);
+    json_decref(cases);
     return table;
 }

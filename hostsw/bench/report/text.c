@@ -1,7 +1,10 @@
 /* Results on standard output. */
 #include "bench/report/report.h"
 #include "bench/report/section.h"
+#include "share/call.h"
 #include "util/macros.h"
+
+#include <stdlib.h>
 
 void bench_print_json(FILE *out, const json_t *rows)
 {
@@ -26,18 +29,21 @@ static int column_width(const json_t *table, size_t column)
 
 static void print_table(FILE *out, const json_t *table)
 {
+    size_t columns = json_array_size(json_array_get(table, 0)), i, k;
     const json_t *line, *cell;
-    size_t i, k;
 
     if (json_array_size(table) == 1)
         return;
+    int *widths = weft_alloc_or_die(columns, sizeof *widths);
+    for (k = 0; k < columns; k++)
+        widths[k] = column_width(table, k);
     fputc('\n', out);
     json_array_foreach (table, i, line) {
         json_array_foreach (line, k, cell)
-            fprintf(out, k == 0 ? "  %-*s" : "  %*s", column_width(table, k),
-                    json_string_value(cell));
+            fprintf(out, k == 0 ? "  %-*s" : "  %*s", widths[k], json_string_value(cell));
         fputc('\n', out);
     }
+    free(widths);
 }
 
 static void print_section(FILE *out, const struct bench_section *section)

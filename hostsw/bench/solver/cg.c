@@ -138,7 +138,7 @@ void bench_cg_run(struct bench_node *node)
     };
     size_t length = cg.solver.length;
 
-    cg.x = bench_alloc(5 * length, sizeof(double));
+    cg.x = weft_alloc_or_die(5 * length, sizeof(double));
     cg.r = cg.x + length;
     cg.p = cg.r + length;
     cg.s = cg.p + length;

@@ -43,11 +43,11 @@ static struct layout layout_make(const struct weft_matrix *matrix, const uint32_
     struct layout layout = {
         .matrix = matrix,
         .owner = owner,
-        .first = bench_alloc(nodes + 2, sizeof(uint32_t)),
-        .row_at = bench_alloc(matrix->rows, sizeof(uint32_t)),
-        .place = bench_alloc(matrix->rows, sizeof(uint32_t)),
-        .ghosts = bench_alloc(matrix->rows, sizeof(uint32_t)),
-        .index = bench_alloc(matrix->rows, sizeof(uint32_t)),
+        .first = weft_alloc_or_die(nodes + 2, sizeof(uint32_t)),
+        .row_at = weft_alloc_or_die(matrix->rows, sizeof(uint32_t)),
+        .place = weft_alloc_or_die(matrix->rows, sizeof(uint32_t)),
+        .ghosts = weft_alloc_or_die(matrix->rows, sizeof(uint32_t)),
+        .index = weft_alloc_or_die(matrix->rows, sizeof(uint32_t)),
     };
 
     /* A counting sort, in which first[node + 1] moves from the node's first place to its end. */
@@ -169,7 +169,7 @@ static void fill_messages(const struct layout *layout, uint32_t node, struct ben
 static void fill_parts(const struct bench_job *job, struct layout *layout, const double *b,
                        const struct bench_part_counts *counts)
 {
-    struct bench_part *parts = bench_alloc(job->nodes, sizeof *parts);
+    struct bench_part *parts = weft_alloc_or_die(job->nodes, sizeof *parts);
 
     for (uint32_t node = 0; node < job->nodes; node++) {
         struct bench_part_counts *header = bench_job_parcel(job, node);
@@ -189,8 +189,8 @@ int bench_parts_make(struct bench_job *job, const struct weft_matrix *matrix, co
                      const uint32_t *owner)
 {
     struct layout layout = layout_make(matrix, owner, job->nodes);
-    struct bench_part_counts *counts = bench_alloc(job->nodes, sizeof *counts);
-    size_t *bytes = bench_alloc(job->nodes, sizeof *bytes);
+    struct bench_part_counts *counts = weft_alloc_or_die(job->nodes, sizeof *counts);
+    size_t *bytes = weft_alloc_or_die(job->nodes, sizeof *bytes);
 
     for (uint32_t node = 0; node < job->nodes; node++)
         count_part(&layout, node, counts);
@@ -208,7 +208,7 @@ int bench_parts_make(struct bench_job *job, const struct weft_matrix *matrix, co
 void bench_parts_collect(const struct bench_job *job, const uint32_t *owner, uint32_t rows,
                          double *result)
 {
-    double **next = bench_alloc(job->nodes, sizeof *next);
+    double **next = weft_alloc_or_die(job->nodes, sizeof *next);
 
     for (uint32_t node = 0; node < job->nodes; node++)
         next[node] = bench_part_view(bench_job_parcel(job, node)).result;

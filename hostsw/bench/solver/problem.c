@@ -13,7 +13,7 @@ enum { DEFAULT_POISSON_SIDE = 16 };
 int bench_problem_read(struct bench_job *job, unsigned needs, const char *user)
 {
     const struct bench_options *options = job->options;
-    struct bench_problem *problem = job->state = bench_alloc(1, sizeof *problem);
+    struct bench_problem *problem = job->state = weft_alloc_or_die(1, sizeof *problem);
     struct weft_matrix *matrix = &problem->matrix;
     uint32_t side = options->poisson_side ? options->poisson_side : DEFAULT_POISSON_SIDE;
 
@@ -25,8 +25,8 @@ int bench_problem_read(struct bench_job *job, unsigned needs, const char *user)
         error = weft_vector_read(options->rhs, matrix->rows, &problem->b);
     if (error)
         return error;
-    problem->result = bench_alloc(matrix->rows, sizeof(double));
-    problem->product = bench_alloc(matrix->rows, sizeof(double));
+    problem->result = weft_alloc_or_die(matrix->rows, sizeof(double));
+    problem->product = weft_alloc_or_die(matrix->rows, sizeof(double));
     return 0;
 }
 
@@ -47,7 +47,7 @@ void bench_problem_default_b(struct bench_problem *problem)
 
     if (problem->b)
         return;
-    problem->b = bench_alloc(rows, sizeof(double));
+    problem->b = weft_alloc_or_die(rows, sizeof(double));
     for (uint32_t row = 0; row < rows; row++)
         problem->b[row] = 1;
     bench_problem_multiply(problem, problem->b);

@@ -9,17 +9,17 @@ struct bench_solver bench_solver_open(const struct bench_node *node)
         .part = part,
         .rows = part.count.rows,
         .length = part.count.rows + part.count.ghosts,
-        .outgoing = bench_alloc(part.count.sent_values, sizeof(double)),
+        .outgoing = weft_alloc_or_die(part.count.sent_values, sizeof(double)),
     };
 
-    bench_must(weft_exchange_create(part.sends, part.count.sends, part.receives,
-                                    part.count.receives, &solver.exchange));
+    weft_or_die(weft_exchange_create(part.sends, part.count.sends, part.receives,
+                                     part.count.receives, &solver.exchange));
     return solver;
 }
 
 void bench_solver_close(struct bench_solver *solver)
 {
-    bench_must(weft_exchange_free(solver->exchange));
+    weft_or_die(weft_exchange_free(solver->exchange));
     free(solver->outgoing);
 }
 
@@ -41,11 +41,11 @@ void bench_solver_round(struct bench_solver *solver, double *vector, double *sum
     for (size_t i = 0; i < solver->part.count.sent_values; i++)
         solver->outgoing[i] = vector[solver->part.sent_row[i]];
     if (count > 0) {
-        bench_must(weft_exchange_allreduce(solver->exchange, vector + solver->rows,
-                                           solver->outgoing, sums, count, WEFT_DOUBLE, WEFT_SUM));
+        weft_or_die(weft_exchange_allreduce(solver->exchange, vector + solver->rows,
+                                            solver->outgoing, sums, count, WEFT_DOUBLE, WEFT_SUM));
     } else {
-        bench_must(weft_exchange_start(solver->exchange, solver->outgoing));
-        bench_must(weft_exchange_wait(solver->exchange, vector + solver->rows));
+        weft_or_die(weft_exchange_start(solver->exchange, solver->outgoing));
+        weft_or_die(weft_exchange_wait(solver->exchange, vector + solver->rows));
     }
     solver->end_ns = weft_time_ns();
     solver->rounds++;
@@ -53,7 +53,7 @@ void bench_solver_round(struct bench_solver *solver, double *vector, double *sum
 
 void bench_solver_start_clock(struct bench_solver *solver)
 {
-    bench_must(weft_barrier(weft_world()));
+    weft_or_die(weft_barrier(weft_world()));
     solver->start_ns = solver->end_ns = weft_time_ns();
     solver->rounds = solver->compute_ns = 0;
 }

@@ -1,10 +1,10 @@
 /* atomic: the latency of one fetch-add, and the rate when every node adds to one word. */
 #include "bench/latency.h"
 #include "bench/test.h"
+#include "share/number.h"
 #include "util/macros.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 enum { BRIEF_ADDS = 2048, FULL_ADDS = 1 << 20, MOST_IN_FLIGHT = 256 };
 
@@ -16,11 +16,7 @@ struct memory {
 
 static uint64_t value_of(const void *word, size_t bytes)
 {
-    uint32_t narrow;
-    if (bytes == sizeof(uint64_t))
-        return *(const uint64_t *)word;
-    memcpy(&narrow, word, sizeof narrow);
-    return narrow;
+    return weft_load_integer(word, bytes, false);
 }
 
 static json_t *time_one_add(struct bench_node *node, const struct weft_window *window, size_t bytes)
@@ -31,11 +27,11 @@ static json_t *time_one_add(struct bench_node *node, const struct weft_window *w
 
     while (weft_node() == 0 && bench_timer_next(&timer)) {
         bench_timer_start(&timer);
-        bench_must(weft_atomic(at, bytes, WEFT_ATOMIC_ADD, 1, 0, memory->old));
+        weft_or_die(weft_atomic(at, bytes, WEFT_ATOMIC_ADD, 1, 0, memory->old));
         bench_timer_stop(&timer);
         if (value_of(memory->old, bytes) != timer.turn - 1)
-            bench_die("fetch-add number %u returned %" PRIu64, timer.turn,
-                      value_of(memory->old, bytes));
+            weft_die("fetch-add number %u returned %" PRIu64, timer.turn,
+                     value_of(memory->old, bytes));
     }
     return bench_timer_emit(&timer, node, BENCH_ROUND_TRIP);
 }
@@ -50,8 +46,8 @@ static uint64_t add_many(const struct weft_window *window, size_t bytes, uint64_
     for (uint64_t done = 0; done < adds; done += MOST_IN_FLIGHT) {
         uint64_t batch = MIN(adds - done, MOST_IN_FLIGHT);
         for (uint64_t i = 0; i < batch; i++)
-            bench_must(weft_atomic_nb(NULL, at, bytes, WEFT_ATOMIC_ADD, 1, 0, &memory->old[i]));
-        bench_must(weft_context_wait(NULL));
+            weft_or_die(weft_atomic_nb(NULL, at, bytes, WEFT_ATOMIC_ADD, 1, 0, &memory->old[i]));
+        weft_or_die(weft_context_wait(NULL));
         for (uint64_t i = 0; i < batch; i++)
             sum += value_of(&memory->old[i], bytes);
     }
@@ -67,15 +63,15 @@ static double contended_rate(const struct bench_node *node, const struct weft_wi
     uint64_t each = howmany(node->settings->brief ? BRIEF_ADDS : FULL_ADDS, adders);
     uint64_t total = each * adders;
 
-    bench_must(weft_barrier(weft_world()));
+    weft_or_die(weft_barrier(weft_world()));
     uint64_t start_ns = weft_time_ns();
-    bench_must(weft_sync(weft_world()));
+    weft_or_die(weft_sync(weft_world()));
     uint64_t sum = add_many(window, bytes, weft_node() == 0 ? 0 : each);
-    bench_must(weft_allreduce(weft_world(), &sum, &sum, 1, WEFT_UINT64, WEFT_SUM));
+    weft_or_die(weft_allreduce(weft_world(), &sum, &sum, 1, WEFT_UINT64, WEFT_SUM));
     uint64_t elapsed_ns = weft_time_ns() - start_ns;
 
     if (sum != total * (total - 1) / 2)
-        bench_die("%" PRIu64 " fetch-adds on one word did not each fetch another value", total);
+        weft_die("%" PRIu64 " fetch-adds on one word did not each fetch another value", total);
     return (double)total * 1e9 / (double)elapsed_ns;
 }
 
@@ -87,7 +83,7 @@ static void run(struct bench_node *node)
         double rate = contended_rate(node, window, node->settings->sizes[i]);
 
         json_object_set_new(row, "ops_per_s", json_real(rate));
-        bench_must(weft_window_free(window));
+        weft_or_die(weft_window_free(window));
     }
 }
 

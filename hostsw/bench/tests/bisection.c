@@ -15,7 +15,7 @@ enum { TRIES = 2 };
  * inside a switch. */
 static uint32_t *make_targets(uint32_t nodes, uint64_t seed)
 {
-    uint32_t *target = bench_alloc(nodes, sizeof *target);
+    uint32_t *target = weft_alloc_or_die(nodes, sizeof *target);
 
     for (uint32_t node = 1; node < nodes; node++) {
         uint32_t before = weft_random_below(&seed, node);
@@ -42,9 +42,9 @@ static double time_put(const struct weft_window *window, uint32_t target, size_t
 {
     uint64_t start_ns = weft_time_ns();
 
-    bench_must(weft_put_nb(NULL, weft_at(window, target, 0),
-                           (char *)weft_window_base(window) + bytes, bytes));
-    bench_must(weft_context_wait(NULL));
+    weft_or_die(weft_put_nb(NULL, weft_at(window, target, 0),
+                            (char *)weft_window_base(window) + bytes, bytes));
+    weft_or_die(weft_context_wait(NULL));
     return (double)(weft_time_ns() - start_ns);
 }
 
@@ -54,11 +54,11 @@ static double time_alone(const struct weft_window *window, uint32_t target, size
     const uint64_t *turn = (uint64_t *)weft_window_base(window) + 2 * bytes / sizeof *turn, go = 1;
 
     if (weft_node() != 0)
-        bench_must(weft_wait_word(turn, WEFT_EQ, go));
+        weft_or_die(weft_wait_word(turn, WEFT_EQ, go));
     double alone_ns = INFINITY;
     for (int i = 0; i < TRIES; i++)
         alone_ns = fmin(alone_ns, time_put(window, target, bytes));
-    bench_must(weft_put(weft_at(window, target, 2 * bytes), &go, sizeof go));
+    weft_or_die(weft_put(weft_at(window, target, 2 * bytes), &go, sizeof go));
     return alone_ns;
 }
 
@@ -67,7 +67,7 @@ static double time_together(const struct weft_window *window, uint32_t target, s
     double together_ns = INFINITY;
 
     for (int i = 0; i < TRIES; i++) {
-        bench_must(weft_barrier(weft_world()));
+        weft_or_die(weft_barrier(weft_world()));
         together_ns = fmin(together_ns, time_put(window, target, bytes));
     }
     return together_ns;
@@ -78,18 +78,18 @@ static void time_permutation(struct bench_node *node, uint32_t target, size_t by
     struct weft_window *window = bench_window(2 * bytes + sizeof(uint64_t));
     char *inbox = weft_window_base(window), *outbox = inbox + bytes;
 
-    bench_must(weft_barrier(weft_world()));
+    weft_or_die(weft_barrier(weft_world()));
     double alone_ns = time_alone(window, target, bytes);
     bench_fill(outbox, bytes, target);
     double mean = alone_ns / time_together(window, target, bytes), worst = mean;
-    bench_must(weft_barrier(weft_world()));
+    weft_or_die(weft_barrier(weft_world()));
     bench_verify(inbox, bytes, weft_node());
 
-    bench_must(weft_allreduce(weft_world(), &mean, &mean, 1, WEFT_DOUBLE, WEFT_SUM));
-    bench_must(weft_allreduce(weft_world(), &worst, &worst, 1, WEFT_DOUBLE, WEFT_MIN));
+    weft_or_die(weft_allreduce(weft_world(), &mean, &mean, 1, WEFT_DOUBLE, WEFT_SUM));
+    weft_or_die(weft_allreduce(weft_world(), &worst, &worst, 1, WEFT_DOUBLE, WEFT_MIN));
     bench_emit(node, "{sI sf sf}", "bytes", (json_int_t)bytes, "efficiency", mean / weft_nodes(),
                "worst_efficiency", worst);
-    bench_must(weft_window_free(window));
+    weft_or_die(weft_window_free(window));
 }
 
 static void run(struct bench_node *node)

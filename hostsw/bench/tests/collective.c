@@ -10,7 +10,7 @@ static void run_barrier(struct bench_node *node)
 
     while (bench_timer_next(&timer)) {
         bench_timer_start(&timer);
-        bench_must(weft_barrier(weft_world()));
+        weft_or_die(weft_barrier(weft_world()));
         bench_timer_stop(&timer);
     }
     bench_timer_emit(&timer, node, BENCH_COLLECTIVE);
@@ -19,18 +19,18 @@ static void run_barrier(struct bench_node *node)
 /* Whole numbers, so that the sum is exact in any order. */
 static void time_allreduce(struct bench_node *node, size_t count)
 {
-    double *values = bench_alloc(count, sizeof *values), nodes = weft_nodes();
+    double *values = weft_alloc_or_die(count, sizeof *values), nodes = weft_nodes();
     struct bench_timer timer = bench_timer_make(node, count * sizeof *values);
 
     while (bench_timer_next(&timer)) {
         for (size_t i = 0; i < count; i++)
             values[i] = (double)(timer.turn + i) * (weft_node() + 1);
         bench_timer_start(&timer);
-        bench_must(weft_allreduce(weft_world(), values, values, count, WEFT_DOUBLE, WEFT_SUM));
+        weft_or_die(weft_allreduce(weft_world(), values, values, count, WEFT_DOUBLE, WEFT_SUM));
         bench_timer_stop(&timer);
         for (size_t i = 0; i < count; i++)
             if (values[i] != (double)(timer.turn + i) * nodes * (nodes + 1) / 2)
-                bench_die("node %u received a wrong sum in element %zu", weft_node(), i);
+                weft_die("received a wrong sum in element %zu", i);
     }
     bench_timer_emit(&timer, node, BENCH_COLLECTIVE);
     free(values);

@@ -20,18 +20,18 @@ static uint32_t last_node(size_t offset, void *arg)
 static void operate(enum cost cost, const volatile char *page)
 {
     if (cost == BARRIER) {
-        bench_must(weft_dsm_barrier());
+        weft_or_die(weft_dsm_barrier());
     } else if (weft_node() == 0 && cost == MISS) {
         (void)*page;
     } else if (weft_node() == 0) {
-        bench_must(weft_dsm_lock(weft_nodes() - 1));
-        bench_must(weft_dsm_unlock(weft_nodes() - 1));
+        weft_or_die(weft_dsm_lock(weft_nodes() - 1));
+        weft_or_die(weft_dsm_unlock(weft_nodes() - 1));
     }
 }
 
 static double median_ns(enum cost cost, const char *region, uint32_t samples)
 {
-    double *sample_ns = bench_alloc(samples, sizeof *sample_ns);
+    double *sample_ns = weft_alloc_or_die(samples, sizeof *sample_ns);
 
     /* Downwards, so that no page is read ahead. */
     for (size_t i = samples; i-- > 0;) {
@@ -46,23 +46,21 @@ static double median_ns(enum cost cost, const char *region, uint32_t samples)
 
 static void run_dsm(struct bench_node *node)
 {
-    uint32_t samples = node->settings->samples;
+    uint32_t samples = bench_effort(node, node->settings->samples, BRIEF_SAMPLES, FULL_SAMPLES);
+    size_t bytes = samples * (size_t)getpagesize();
     char *region;
 
-    if (!samples)
-        samples = node->settings->brief ? BRIEF_SAMPLES : FULL_SAMPLES;
-    size_t bytes = samples * (size_t)getpagesize();
-    bench_must(weft_dsm_init(bytes, last_node, NULL, (void **)&region));
+    weft_or_die(weft_dsm_init(bytes, last_node, NULL, (void **)&region));
     if (weft_node() == weft_nodes() - 1)
         bench_fill(region, bytes, 1);
-    bench_must(weft_dsm_barrier());
+    weft_or_die(weft_dsm_barrier());
 
     double miss_ns = median_ns(MISS, region, samples), lock_ns = median_ns(LOCK, region, samples);
     if (weft_node() == 0)
         bench_verify(region, bytes, 1);
     bench_emit(node, "{sf sf sf si}", "miss_ns", miss_ns, "lock_ns", lock_ns, "barrier_ns",
                median_ns(BARRIER, region, samples), "samples", (int)samples);
-    bench_must(weft_dsm_finalize());
+    weft_or_die(weft_dsm_finalize());
 }
 
 const struct bench_test bench_test_dsm = {

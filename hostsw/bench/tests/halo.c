@@ -67,10 +67,10 @@ static uint64_t stamp(uint32_t turn, uint32_t sender)
 static void time_rounds(struct bench_node *node, size_t bytes)
 {
     struct halo halo = halo_make(bytes);
-    char *outgoing = bench_alloc(bytes, 1), *incoming = bench_alloc(bytes, 1);
+    char *outgoing = weft_alloc_or_die(bytes, 1), *incoming = weft_alloc_or_die(bytes, 1);
     struct weft_exchange *exchange;
 
-    bench_must(weft_exchange_create(halo.sends, halo.count, halo.receives, halo.count, &exchange));
+    weft_or_die(weft_exchange_create(halo.sends, halo.count, halo.receives, halo.count, &exchange));
     struct bench_timer timer = bench_timer_make(node, bytes);
     while (bench_timer_next(&timer)) {
         double sums[SUMS] = {0};
@@ -79,8 +79,8 @@ static void time_rounds(struct bench_node *node, size_t bytes)
             bench_fill(outgoing + halo.sends[i].offset, halo.sends[i].bytes,
                        stamp(timer.turn, weft_node()));
         bench_timer_start(&timer);
-        bench_must(weft_exchange_allreduce(exchange, incoming, outgoing, sums, SUMS, WEFT_DOUBLE,
-                                           WEFT_SUM));
+        weft_or_die(weft_exchange_allreduce(exchange, incoming, outgoing, sums, SUMS, WEFT_DOUBLE,
+                                            WEFT_SUM));
         bench_timer_stop(&timer);
         for (uint32_t i = 0; i < halo.count; i++)
             bench_verify(incoming + halo.receives[i].offset, halo.receives[i].bytes,
@@ -88,7 +88,7 @@ static void time_rounds(struct bench_node *node, size_t bytes)
     }
     json_t *row = bench_timer_emit(&timer, node, BENCH_COLLECTIVE);
     json_object_set_new(row, "neighbours", json_integer(halo.count));
-    bench_must(weft_exchange_free(exchange));
+    weft_or_die(weft_exchange_free(exchange));
     free(outgoing);
     free(incoming);
 }

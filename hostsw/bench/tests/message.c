@@ -55,10 +55,10 @@ static double stream_bytes_per_s(const struct bench_node *node, char *outbox, si
     unsigned last = FM_numnodes - 1;
     uint64_t latencies = node->settings->brief ? BRIEF_LATENCIES : FULL_LATENCIES;
     uint64_t each_ns = 2UL * info->gap_ns + 1 + bytes * 1000 / info->bytes_per_us;
-    uint64_t count = bench_largest(howmany(latencies * info->latency_ns, each_ns));
+    uint64_t count = bench_stream_count(latencies, each_ns);
 
     bench_fill(outbox, bytes, 0);
-    bench_must(weft_barrier(weft_world()));
+    weft_or_die(weft_barrier(weft_world()));
     uint64_t start_ns = weft_time_ns();
     if (FM_nodeid == 0) {
         for (uint64_t i = 0; i < count; i++)
@@ -74,11 +74,11 @@ static double stream_bytes_per_s(const struct bench_node *node, char *outbox, si
 
 static void run_message(struct bench_node *node)
 {
-    bench_must(FM_initialize());
+    weft_or_die(FM_initialize());
     FM_register_handler(HANDLER, on_message);
     for (uint32_t i = 0; i < node->settings->size_count; i++) {
         size_t bytes = node->settings->sizes[i];
-        char *outbox = bench_alloc(2, bytes);
+        char *outbox = weft_alloc_or_die(2, bytes);
 
         inbox = outbox + bytes;
         json_t *row = time_ping_pong(node, outbox, bytes);

@@ -24,11 +24,10 @@ static void multiply_often(struct bench_solver *solver, double *x, uint32_t iter
 static void run(struct bench_node *node)
 {
     struct bench_solver solver = bench_solver_open(node);
-    double *x = bench_alloc(solver.length, sizeof *x);
-    uint32_t iterations = node->settings->iterations;
+    double *x = weft_alloc_or_die(solver.length, sizeof *x);
+    uint32_t iterations =
+        bench_effort(node, node->settings->iterations, BRIEF_ITERATIONS, FULL_ITERATIONS);
 
-    if (!iterations)
-        iterations = node->settings->brief ? BRIEF_ITERATIONS : FULL_ITERATIONS;
     multiply_often(&solver, x, WARM_UP);
     bench_solver_start_clock(&solver);
     multiply_often(&solver, x, iterations);

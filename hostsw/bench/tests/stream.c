@@ -31,9 +31,10 @@ static struct stream stream_open(const struct bench_node *node, size_t bytes, bo
     uint64_t each_ns = MAX(MAX(info->gap_ns, 10), bytes * 1000 / info->bytes_per_us);
     struct stream stream = {.gets = gets, .bytes = bytes};
 
-    stream.count = bench_largest(howmany(latencies * info->latency_ns, each_ns));
+    stream.count = bench_stream_count(latencies, each_ns);
     stream.ring_bytes = bytes * MIN(stream.count, howmany(RING_BYTES, bytes));
-    stream.window = bench_window(weft_node() % (weft_nodes() - 1) == 0 ? stream.ring_bytes : 0);
+    bool takes_part = weft_node() == 0 || weft_node() == weft_nodes() - 1;
+    stream.window = bench_window(takes_part ? stream.ring_bytes : 0);
     return stream;
 }
 
@@ -45,13 +46,13 @@ static uint64_t time_transfers(const struct stream *stream, uint64_t count)
     uint64_t start_ns = weft_time_ns();
 
     for (uint64_t i = 0; i < count; i++) {
-        bench_must(stream->gets ? weft_get_nb(NULL, ring + far.offset, far, stream->bytes)
-                                : weft_put_nb(NULL, far, ring + far.offset, stream->bytes));
+        weft_or_die(stream->gets ? weft_get_nb(NULL, ring + far.offset, far, stream->bytes)
+                                 : weft_put_nb(NULL, far, ring + far.offset, stream->bytes));
         far.offset += stream->bytes;
         if (far.offset == stream->ring_bytes)
             far.offset = 0;
     }
-    bench_must(weft_context_wait(NULL));
+    weft_or_die(weft_context_wait(NULL));
     return weft_time_ns() - start_ns;
 }
 
@@ -63,9 +64,9 @@ static double checked_run_ns(const struct stream *stream, uint64_t count, uint64
 
     if (weft_node() == source)
         bench_fill(weft_window_base(stream->window), used_bytes, stamp);
-    bench_must(weft_barrier(weft_world()));
+    weft_or_die(weft_barrier(weft_world()));
     uint64_t elapsed_ns = weft_node() == 0 ? time_transfers(stream, count) : 1;
-    bench_must(weft_barrier(weft_world()));
+    weft_or_die(weft_barrier(weft_world()));
     if (weft_node() == sink)
         bench_verify(weft_window_base(stream->window), used_bytes, stamp);
     return (double)elapsed_ns;
@@ -74,11 +75,9 @@ static double checked_run_ns(const struct stream *stream, uint64_t count, uint64
 static void time_stream(struct bench_node *node, size_t bytes, bool gets)
 {
     struct stream stream = stream_open(node, bytes, gets);
-    uint32_t samples = node->settings->samples;
+    uint32_t samples = bench_effort(node, node->settings->samples, 1, FULL_SAMPLES);
+    double *run_ns = weft_alloc_or_die(samples, sizeof *run_ns);
 
-    if (!samples)
-        samples = node->settings->brief ? 1 : FULL_SAMPLES;
-    double *run_ns = bench_alloc(samples, sizeof *run_ns);
     checked_run_ns(&stream, stream.count / 10, samples); /* the warm-up */
     for (uint32_t i = 0; i < samples; i++)
         run_ns[i] = checked_run_ns(&stream, stream.count, i);
@@ -88,7 +87,7 @@ static void time_stream(struct bench_node *node, size_t bytes, bool gets)
                "ops_per_s", ops_per_s, "bytes_per_s", ops_per_s * (double)bytes, "samples",
                (int)samples);
     free(run_ns);
-    bench_must(weft_window_free(stream.window));
+    weft_or_die(weft_window_free(stream.window));
 }
 
 static void run_rate(struct bench_node *node)

@@ -1,6 +1,7 @@
 /* put, quiet and get: the latency of one transfer, between the first node and the last. */
 #include "bench/latency.h"
 #include "bench/test.h"
+#include "util/macros.h"
 
 #include <string.h>
 
@@ -23,7 +24,7 @@ static struct pair pair_open(size_t bytes)
         .leads = weft_node() == 0,
         .follows = weft_node() == last,
         .bytes = bytes,
-        .outbox_offset = INBOX_OFFSET + (bytes + INBOX_OFFSET - 1) / INBOX_OFFSET * INBOX_OFFSET,
+        .outbox_offset = INBOX_OFFSET + roundup(bytes, INBOX_OFFSET),
     };
 
     pair.window = bench_window(pair.leads || pair.follows ? pair.outbox_offset + bytes : 0);
@@ -45,8 +46,8 @@ static void send_turn(const struct pair *pair, const void *source, uint64_t turn
     struct weft_address to = weft_at(pair->window, pair->peer, INBOX_OFFSET);
     struct weft_signal flag = {pair->window, FLAG_OFFSET, WEFT_SIGNAL_SET, turn};
 
-    bench_must(is_own_flag(pair) ? weft_put_nb(NULL, to, source, pair->bytes)
-                                 : weft_put_signal_nb(NULL, to, source, pair->bytes, flag));
+    weft_or_die(is_own_flag(pair) ? weft_put_nb(NULL, to, source, pair->bytes)
+                                  : weft_put_signal_nb(NULL, to, source, pair->bytes, flag));
 }
 
 static void await_turn(const struct pair *pair, uint64_t turn)
@@ -58,7 +59,7 @@ static void await_turn(const struct pair *pair, uint64_t turn)
         word += INBOX_OFFSET / sizeof *word;
         bench_fill(&value, sizeof value, turn);
     }
-    bench_must(weft_wait_word(word, WEFT_EQ, value));
+    weft_or_die(weft_wait_word(word, WEFT_EQ, value));
 }
 
 /* The follower sends back what it received, so one check outside the timing covers both ways. */
@@ -81,7 +82,7 @@ static void run_put(struct bench_node *node)
             send_turn(&pair, pair.inbox, timer.turn);
         }
         bench_timer_emit(&timer, node, BENCH_HALF_TRIP);
-        bench_must(weft_window_free(pair.window));
+        weft_or_die(weft_window_free(pair.window));
     }
 }
 
@@ -97,15 +98,15 @@ static void run_quiet(struct bench_node *node)
             bench_fill(pair.outbox, pair.bytes, i);
         while (pair.leads && bench_timer_next(&timer)) {
             bench_timer_start(&timer);
-            bench_must(weft_put(to, pair.outbox, pair.bytes));
-            bench_must(weft_quiet());
+            weft_or_die(weft_put(to, pair.outbox, pair.bytes));
+            weft_or_die(weft_quiet());
             bench_timer_stop(&timer);
         }
-        bench_must(weft_barrier(weft_world()));
+        weft_or_die(weft_barrier(weft_world()));
         if (pair.follows)
             bench_verify(pair.inbox, pair.bytes, i);
         bench_timer_emit(&timer, node, BENCH_ROUND_TRIP);
-        bench_must(weft_window_free(pair.window));
+        weft_or_die(weft_window_free(pair.window));
     }
 }
 
@@ -121,12 +122,12 @@ static void run_get(struct bench_node *node)
         while (pair.leads && bench_timer_next(&timer)) {
             memset(pair.inbox, 0, pair.bytes);
             bench_timer_start(&timer);
-            bench_must(weft_get(pair.inbox, from, pair.bytes));
+            weft_or_die(weft_get(pair.inbox, from, pair.bytes));
             bench_timer_stop(&timer);
             bench_verify(pair.inbox, pair.bytes, i);
         }
         bench_timer_emit(&timer, node, BENCH_ROUND_TRIP);
-        bench_must(weft_window_free(pair.window));
+        weft_or_die(weft_window_free(pair.window));
     }
 }
 

@@ -8,8 +8,3 @@ $(PROVIDER): $(call objects,$(wildcard hostsw/ofi/*.c)) $(LIBWEFT) hostsw/ofi/ex
 	$(link)
 
 all: $(PROVIDER)
-
-# $(call uses_mpi,SOURCES): these include Open MPI's headers.
-MPI_INCLUDES = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags-only-I ompi-c))
-MPI_LIBS = $(shell pkg-config --libs ompi-c)
-uses_mpi = $(eval $(call objects,$1) $(1:%=build/lint/%.ok): private CPPFLAGS += $$(MPI_INCLUDES))

@@ -40,7 +40,7 @@ static void strided_put(const struct trial *trial)
     struct weft_piece *pieces = weft_alloc_or_die(trial->count, sizeof *pieces);
 
     for (size_t i = 0; i < trial->count; i++)
-        pieces[i] = (struct weft_piece){far(trial, i * STRIDE * trial->bytes),
+        pieces[i] = (struct weft_piece){far(trial, i * trial->stride * trial->bytes),
                                         trial->source + i * trial->bytes, trial->bytes};
     weft_or_die(weft_put_unacked(pieces, trial->count));
     weft_or_die(weft_quiet());
@@ -51,7 +51,7 @@ static void strided_get(const struct trial *trial)
 {
     for (size_t i = 0; i < trial->count; i++)
         weft_or_die(weft_get_nb(NULL, trial->sink + i * trial->bytes,
-                                far(trial, i * STRIDE * trial->bytes), trial->bytes));
+                                far(trial, i * trial->stride * trial->bytes), trial->bytes));
     weft_or_die(weft_context_wait(NULL));
 }
 

@@ -35,14 +35,14 @@ static void get(const struct trial *trial)
 static void strided_put(const struct trial *trial)
 {
     for (size_t i = 0; i < trial->count; i++)
-        ((uint64_t *)trial->target)[i * STRIDE] = ((uint64_t *)trial->source)[i];
+        ((uint64_t *)trial->target)[i * trial->stride] = ((uint64_t *)trial->source)[i];
     release_far_lock();
 }
 
 static void strided_get(const struct trial *trial)
 {
     for (size_t i = 0; i < trial->count; i++)
-        ((uint64_t *)trial->sink)[i] = ((uint64_t *)trial->target)[i * STRIDE];
+        ((uint64_t *)trial->sink)[i] = ((uint64_t *)trial->target)[i * trial->stride];
 }
 
 static void lock(const struct trial *trial)

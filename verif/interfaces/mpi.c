@@ -27,7 +27,7 @@ static MPI_Datatype strided_words(const struct trial *trial)
 {
     MPI_Datatype type;
 
-    MPI_Type_vector((int)trial->count, 1, STRIDE, MPI_UINT64_T, &type);
+    MPI_Type_vector((int)trial->count, 1, (int)trial->stride, MPI_UINT64_T, &type);
     MPI_Type_commit(&type);
     return type;
 }

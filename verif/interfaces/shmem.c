@@ -20,13 +20,13 @@ static void get(const struct trial *trial)
 
 static void strided_put(const struct trial *trial)
 {
-    shmem_iput64(trial->target, trial->source, STRIDE, 1, trial->count, far);
+    shmem_iput64(trial->target, trial->source, (ptrdiff_t)trial->stride, 1, trial->count, far);
     shmem_quiet();
 }
 
 static void strided_get(const struct trial *trial)
 {
-    shmem_iget64(trial->sink, trial->target, 1, STRIDE, trial->count, far);
+    shmem_iget64(trial->sink, trial->target, 1, (ptrdiff_t)trial->stride, trial->count, far);
 }
 
 static void fetch_add(const struct trial *trial)

@@ -17,35 +17,38 @@ enum {
 static const struct input {
     const char *name;
     enum feature feature;
-    size_t count, bytes;
-    bool is_brief;
+    size_t count, bytes, stride;
 } inputs[] = {
-    {"put", PUT, 1, 52, false},
-    {"put", PUT, 1, 94007, false},
-    {"get", GET, 1, 52, false},
-    {"get", GET, 1, 94007, false},
-    {"strided put", STRIDED_PUT, 5, WORD, false},
-    {"strided put", STRIDED_PUT, 1501, WORD, false},
-    {"strided get", STRIDED_GET, 5, WORD, false},
-    {"strided get", STRIDED_GET, 1501, WORD, false},
-    {"fetch-add", FETCH_ADD, 1, WORD, false},
-    {"fetch-add", FETCH_ADD, 301, WORD, false},
-    {"message", MESSAGES, 1, 52, false},
-    {"message", MESSAGES, 1, 9001, false},
-    {"message", MESSAGES, 1, 294007, false},
-    {"stream", MESSAGES, 701, 52, false},
-    {"stream", MESSAGES, 13, 9001, false},
-    {"lock, free", LOCK, 1, 0, false},
-    {"lock, contended", LOCK, 5, 0, false},
-    {"barrier", BARRIER, 1, 0, true},
-    {"reduction", REDUCTION, 3, WORD, true},
-    {"reduction", REDUCTION, 2501, WORD, false},
-    {"broadcast", BROADCAST, 1, 52, true},
-    {"broadcast", BROADCAST, 1, 94007, false},
-    {"allgather", ALLGATHER, 1, 10, false},
-    {"allgather", ALLGATHER, 1, 9001, false},
-    {"all-to-all", ALLTOALL, 1, 10, false},
-    {"all-to-all", ALLTOALL, 1, 9001, false},
+    {"put", PUT, 1, 52, 1},
+    {"put", PUT, 1, 94007, 1},
+    {"get", GET, 1, 52, 1},
+    {"get", GET, 1, 94007, 1},
+    {"strided put", STRIDED_PUT, 5, WORD, 7},
+    {"strided put", STRIDED_PUT, 1501, WORD, 7},
+    {"strided get", STRIDED_GET, 5, WORD, 7},
+    {"strided get", STRIDED_GET, 1501, WORD, 7},
+    {"strided get", STRIDED_GET, 1501, WORD, 2},
+    {"fetch-add", FETCH_ADD, 1, WORD, 1},
+    {"fetch-add", FETCH_ADD, 301, WORD, 1},
+    {"message", MESSAGES, 1, 52, 1},
+    {"message", MESSAGES, 1, 33001, 1},
+    {"message", MESSAGES, 1, 294007, 1},
+    {"stream", MESSAGES, 701, 52, 1},
+    {"stream", MESSAGES, 13, 9001, 1},
+    {"stream", MESSAGES, 7, 33001, 1},
+    {"lock, free", LOCK, 1, 0, 1},
+    {"lock, contended", LOCK, 5, 0, 1},
+    {"barrier", BARRIER, 1, 0, 1},
+    {"reduction", REDUCTION, 3, WORD, 1},
+    {"reduction", REDUCTION, 91, WORD, 1},
+    {"reduction", REDUCTION, 2501, WORD, 1},
+    {"broadcast", BROADCAST, 1, 52, 1},
+    {"broadcast", BROADCAST, 1, 5003, 1},
+    {"broadcast", BROADCAST, 1, 94007, 1},
+    {"allgather", ALLGATHER, 1, 10, 1},
+    {"allgather", ALLGATHER, 1, 9001, 1},
+    {"all-to-all", ALLTOALL, 1, 10, 1},
+    {"all-to-all", ALLTOALL, 1, 9001, 1},
 };
 
 static const struct interface *through;
@@ -85,10 +88,8 @@ static void prepare(const struct trial *trial)
     size_t bytes = trial->count * trial->bytes;
 
     fill(trial, trial->source, trial->feature == ALLTOALL ? through->nodes * bytes : bytes);
-    if (trial->feature == GET && trial->is_far)
-        fill(trial, trial->target, bytes);
-    if (trial->feature == STRIDED_GET && trial->is_far)
-        fill(trial, trial->target, STRIDE * bytes);
+    if ((trial->feature == GET || trial->feature == STRIDED_GET) && trial->is_far)
+        fill(trial, trial->target, trial->stride * bytes);
     if (trial->feature == FETCH_ADD && trial->is_far)
         memset(trial->target, 0, WORD);
     if (trial->feature == BROADCAST && trial->is_near)
@@ -110,9 +111,9 @@ static void check(const struct trial *trial)
         if (feature == GET && trial->is_near)
             expect_data(trial, trial->sink, bytes, far, 0);
         if (feature == STRIDED_PUT && trial->is_far)
-            expect_data(trial, trial->target + i * STRIDE * WORD, WORD, 0, i * WORD);
+            expect_data(trial, trial->target + i * trial->stride * WORD, WORD, 0, i * WORD);
         if (feature == STRIDED_GET && trial->is_near)
-            expect_data(trial, trial->sink + i * WORD, WORD, far, i * STRIDE * WORD);
+            expect_data(trial, trial->sink + i * WORD, WORD, far, i * trial->stride * WORD);
         if (feature == FETCH_ADD && trial->is_near) /* Open MPI does not keep their order */
             expect(((uint64_t *)trial->sink)[i] < trial->count, trial);
         if (feature == REDUCTION)
@@ -173,6 +174,7 @@ static uint64_t median_ns(const struct input *input)
         .feature = input->feature,
         .count = input->count,
         .bytes = input->bytes,
+        .stride = input->stride,
         .is_near = through->me == 0,
         .is_far = through->me == through->nodes - 1,
         .offset = offset,
@@ -195,18 +197,27 @@ static uint64_t median_ns(const struct input *input)
     return (total - least - most) / (TIMED_TURNS - 2);
 }
 
+static bool is_chosen(const struct input *input, int argc, char **argv)
+{
+    bool is_smallest = input == inputs || strcmp(input[-1].name, input->name) != 0;
+
+    for (int i = 1; i < argc; i++)
+        if (strcmp(argv[i], input->name) == 0)
+            return is_smallest;
+    return argc == 1;
+}
+
 void run_trials(const struct interface *interface, int argc, char **argv)
 {
-    bool is_brief = argc > 1 && strcmp(argv[1], "brief") == 0;
-
     through = interface;
     for (const struct input *input = inputs; input < inputs + COUNT_OF(inputs); input++) {
-        if (!through->operations[input->feature] || (is_brief && !input->is_brief))
+        if (!through->operations[input->feature] || !is_chosen(input, argc, argv))
             continue;
         uint64_t ns = median_ns(input);
         if (through->me == 0)
-            printf("{\"feature\": \"%s\", \"count\": %zu, \"bytes\": %zu, \"nodes\": %u, "
-                   "\"interface\": \"%s\", \"ns\": %" PRIu64 "}\n",
-                   input->name, input->count, input->bytes, through->nodes, through->name, ns);
+            printf("{\"feature\": \"%s\", \"count\": %zu, \"bytes\": %zu, \"stride\": %zu, "
+                   "\"nodes\": %u, \"interface\": \"%s\", \"ns\": %" PRIu64 "}\n",
+                   input->name, input->count, input->bytes, input->stride, through->nodes,
+                   through->name, ns);
     }
 }

@@ -14,7 +14,7 @@ enum feature {
     /* The near node alone is called, and returns when the operation has taken effect. */
     PUT,         /* `bytes` from its source to the far node's target */
     GET,         /* `bytes` from the far node's target to its sink */
-    STRIDED_PUT, /* the same for `count` words, which are STRIDE words apart on the far node */
+    STRIDED_PUT, /* the same for `count` words, which are `stride` words apart on the far node */
     STRIDED_GET,
     FETCH_ADD, /* `count` times, adds 1 to the far node's first word and fetches it to the sink */
 
@@ -31,11 +31,11 @@ enum feature {
     FEATURES
 };
 
-enum { STRIDE = 7, EXPOSED_BYTES = 1 << 20 };
+enum { EXPOSED_BYTES = 1 << 20 };
 
 struct trial {
     enum feature feature;
-    size_t count, bytes;
+    size_t count, bytes, stride;
     bool is_near, is_far;
     /* The source and the sink come from malloc, and the target is `offset` into exposed memory. All
      * are unaligned, unless they hold words. */
@@ -62,8 +62,9 @@ struct interface {
     operation *const *operations; /* by feature; NULL for one that it lacks */
 };
 
-/* Every node calls it, and the first prints a line of JSON for each trial. With the argument
- * "brief", it runs only the shortest collectives. A wrong result ends the process with status 1. */
+/* Every node calls it, and the first prints a line of JSON for each trial. Arguments name
+ * features, and then only those run, each on its smallest input. A wrong result ends the process
+ * with status 1. */
 void run_trials(const struct interface *interface, int argc, char **argv);
 
 #endif

@@ -1,8 +1,10 @@
 /* MPI programs over the provider. The arguments name the cases to run. It links only MPI. */
+#include <limits.h>
 #include <mpi.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 
 #define CHECK(condition)                                                                           \
     ((condition) ? (void)0                                                                         \
@@ -44,6 +46,80 @@ static void collectives_and_windows(void)
     MPI_Win_free(&window);
 }
 
+static void check_collectives_on(MPI_Comm comm, int first, int step, int size)
+{
+    enum { COUNT = 3000 };
+    int least[2] = {-me, me}, last = first + step * (size - 1),
+        ranks_sum = (first + last) * size / 2;
+    unsigned greatest = me == last ? UINT_MAX : 1;
+    float half = 0.5F, halves = 0;
+    struct {
+        int value, rank;
+    } best = {me == first, me};
+    MPI_Datatype spaced;
+
+    MPI_Allreduce(MPI_IN_PLACE, least, 2, MPI_INT, MPI_MIN, comm);
+    MPI_Allreduce(MPI_IN_PLACE, &greatest, 1, MPI_UNSIGNED, MPI_MAX, comm);
+    MPI_Allreduce(&half, &halves, 1, MPI_FLOAT, MPI_SUM, comm);
+    CHECK(least[0] == -MAX(first, last) && least[1] == MIN(first, last));
+    CHECK(greatest == UINT_MAX && halves == (float)size / 2);
+    MPI_Allreduce(MPI_IN_PLACE, &best, 1, MPI_2INT, MPI_MAXLOC, comm);
+    CHECK(best.value == 1 && best.rank == first);
+    MPI_Allreduce(sent, received, COUNT, MPI_INT, MPI_SUM, comm);
+    for (int i = 0; i < COUNT; i++)
+        CHECK(received[i] == ranks_sum + size * i);
+
+    /* The root sends every other int of its own, and the rest receive them side by side. */
+    MPI_Type_vector(COUNT, 1, 2, MPI_INT, &spaced);
+    MPI_Type_commit(&spaced);
+    if (me == last)
+        MPI_Bcast(sent, 1, spaced, size - 1, comm);
+    else
+        MPI_Bcast(received, COUNT, MPI_INT, size - 1, comm);
+    for (int i = 0; me != last && i < COUNT; i++)
+        CHECK(received[i] == last + 2 * i);
+    MPI_Type_free(&spaced);
+}
+
+static void communicators(void)
+{
+    MPI_Comm comm;
+
+    check_collectives_on(MPI_COMM_WORLD, 0, 1, ranks);
+    MPI_Comm_split(MPI_COMM_WORLD, me % 2, me, &comm);
+    check_collectives_on(comm, me % 2, 2, (ranks - me % 2 + 1) / 2);
+    MPI_Comm_free(&comm);
+    /* More communicators than the core has teams. */
+    for (int i = 0; i < 70; i++) {
+        MPI_Comm_split(MPI_COMM_WORLD, 0, -me, &comm);
+        MPI_Barrier(comm);
+        if (i == 69)
+            check_collectives_on(comm, ranks - 1, -1, ranks);
+        MPI_Comm_free(&comm);
+    }
+}
+
+/* Rank 1 comes to the barrier only once it has a message that rank 0 must push along from inside
+ * it.
+ */
+static void progress_in_a_barrier(void)
+{
+    enum { COUNT = 40000 };
+    MPI_Request request;
+
+    if (me == 0) {
+        MPI_Isend(sent, COUNT, MPI_INT, 1, 9, MPI_COMM_WORLD, &request);
+        MPI_Barrier(MPI_COMM_WORLD);
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
+        return;
+    }
+    if (me == 1) {
+        MPI_Recv(received, COUNT, MPI_INT, 0, 9, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        CHECK(received[COUNT - 1] == COUNT - 1);
+    }
+    MPI_Barrier(MPI_COMM_WORLD);
+}
+
 static void probes(void)
 {
     MPI_Request request;
@@ -51,13 +127,13 @@ static void probes(void)
     MPI_Status status;
     int count;
 
-    MPI_Isend(sent, 5000, MPI_INT, next, 7, MPI_COMM_WORLD, &request);
+    MPI_Isend(sent, 9000, MPI_INT, next, 7, MPI_COMM_WORLD, &request);
     MPI_Mprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &message, &status);
     MPI_Get_count(&status, MPI_INT, &count);
-    CHECK(count == 5000 && status.MPI_TAG == 7 && status.MPI_SOURCE == previous);
+    CHECK(count == 9000 && status.MPI_TAG == 7 && status.MPI_SOURCE == previous);
     MPI_Mrecv(received, count, MPI_INT, &message, &status);
     MPI_Wait(&request, &status);
-    CHECK(received[4999] == previous + 4999);
+    CHECK(received[8999] == previous + 8999);
 
     MPI_Issend(sent, 1, MPI_INT, next, 8, MPI_COMM_WORLD, &request);
     MPI_Probe(previous, 8, MPI_COMM_WORLD, &status);
@@ -109,9 +185,14 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } cases[] = {{"sizes", sizes},     {"collectives", collectives_and_windows},
-                 {"probes", probes},   {"speed", speed},
-                 {"abort", abort_job}, {"crash", crash}};
+    } cases[] = {{"sizes", sizes},
+                 {"collectives", collectives_and_windows},
+                 {"probes", probes},
+                 {"speed", speed},
+                 {"communicators", communicators},
+                 {"progress", progress_in_a_barrier},
+                 {"abort", abort_job},
+                 {"crash", crash}};
     int found = 0;
 
     MPI_Init(&argc, &argv);

@@ -3,7 +3,7 @@
 . verif/guest/guest.sh
 
 test_mpi_program() {
-    expect_status 0 weft run --mpi -n 2 --fabric verbs "$BUILD/verif/ofi/mpi_cases" sizes collectives probes
+    expect_status 0 weft run --mpi -n 2 --fabric verbs "$BUILD/verif/ofi/mpi_cases" sizes collectives probes progress
 }
 
 run_tests

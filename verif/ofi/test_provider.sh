@@ -20,6 +20,11 @@ test_mpi_messages_collectives_probes_and_windows() {
     mpi 3 10000 "$cases" sizes collectives probes
 }
 
+test_collectives_on_the_core_suit_any_communicator_and_keep_messages_moving() {
+    mpi 5 1000 "$cases" communicators progress
+    WEFT_COLLECTIVES=software mpi 3 1000 "$cases" communicators progress
+}
+
 test_mpi_costs_little_more_than_a_put() {
     local put_ns put_bytes_per_s
     put_ns=$(weft bench put --bytes 16 --json | jq .latency_ns)

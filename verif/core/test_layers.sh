@@ -19,7 +19,7 @@ test_programming_models_know_only_the_public_core() {
     includes_only fm 'share/.*|fm\.h'
     includes_only dsm 'share/.*|weft_dsm\.h'
     includes_only ofi 'share/.*'
-    [[ ! -d hostsw/mpi ]] || includes_only mpi 'share/.*'
+    includes_only mpi 'share/.*'
 }
 
 test_the_core_knows_only_the_transports_table() {

@@ -1,4 +1,4 @@
-/* Sparse matrices, and Matrix Market files. See docs/planning.md for the forms that are read. */
+/* Sparse matrices, and Matrix Market files. See docs/inputs.md for the forms that are read. */
 #ifndef WEFT_PLAN_MATRIX_H
 #define WEFT_PLAN_MATRIX_H
 

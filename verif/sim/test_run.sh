@@ -20,6 +20,14 @@ test_options_after_the_program_are_its_own() {
     expect_in out '^--seed -n x$'
 }
 
+test_oshrun_knows_which_options_take_no_value() {
+    local option
+    for option in $(weft run --help | grep -oP '^ +\K--[a-z-]+(?= )' | grep -v usage); do
+        expect_status 2 oshrun "$option" -np 0 true
+        expect_in err 'from 1 to 1024'
+    done
+}
+
 test_bad_usage_is_status_2_with_the_cause() {
     local options cause
     touch "$scratch/plan"

@@ -1,16 +1,12 @@
 #include "tools/launch/mpi.h"
 #include "tools/command.h"
-#include "util/error.h"
 #include "util/macros.h"
+#include "util/memory.h"
 
-#include <errno.h>
 #include <libgen.h>
 #include <limits.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-#define PROVIDER "libweft-fi.so"
 
 /* Left to itself, Open MPI would quietly use shared memory. These leave it only the fabric, and
  * keep its own traffic on this machine. They yield to the user's OMPI_MCA_ variables. */
@@ -34,25 +30,28 @@ static const char *const simulator_settings[][2] = {
     {"OMPI_MCA_mpi_yield_when_idle", "0"},
 };
 
-static int set_environment(bool is_simulated, char *preload, size_t preload_bytes)
+enum { PATH_BYTES = PATH_MAX + 64 }; /* the prefix, and a path within it */
+
+/* The folder above this program's own. */
+static int find_prefix(char prefix[PATH_MAX])
 {
-    char self[PATH_MAX] = "", folder[PATH_MAX + 32], provider[sizeof folder + sizeof PROVIDER];
-    const char *others = getenv("LD_PRELOAD");
+    char self[PATH_MAX];
 
-    if (readlink("/proc/self/exe", self, sizeof self - 1) < 0)
+    if (!realpath("/proc/self/exe", self))
         return weft_fail(errno, "cannot find this program's own file: %m");
-    snprintf(folder, sizeof folder, "%s/lib/libfabric", dirname(dirname(self)));
-    snprintf(provider, sizeof provider, "%s/" PROVIDER, folder);
-    if (access(provider, R_OK))
-        return weft_fail(errno, "cannot read the libfabric provider %s: %m", provider);
-    /* LD_PRELOAD has no way to quote them. */
-    if (is_simulated && strpbrk(provider, " :"))
-        return weft_fail(EINVAL, "--mpi needs Weft in a folder with no space or colon, not %s",
-                         self);
-    snprintf(preload, preload_bytes, "LD_PRELOAD=%s %s", others ? others : "",
-             is_simulated ? provider : "");
+    snprintf(prefix, PATH_MAX, "%s", dirname(dirname(self)));
+    return 0;
+}
 
-    int failed = setenv("FI_PROVIDER_PATH", folder, 1);
+static int set_environment(const char *prefix, bool is_simulated)
+{
+    char providers[PATH_BYTES], components[PATH_BYTES];
+
+    snprintf(providers, sizeof providers, "%s/lib/libfabric", prefix);
+    /* In this order, since Open MPI stops at the first folder that is absent. */
+    snprintf(components, sizeof components, "SYSTEM_DEFAULT:%s/lib/openmpi:USER_DEFAULT", prefix);
+    int failed = setenv("FI_PROVIDER_PATH", providers, 1) |
+                 setenv("OMPI_MCA_mca_base_component_path", components, 0);
     for (size_t i = 0; i < COUNT_OF(settings); i++)
         failed |= setenv(settings[i][0], settings[i][1], 0);
     for (size_t i = 0; is_simulated && i < COUNT_OF(simulator_settings); i++)
@@ -60,27 +59,55 @@ static int set_environment(bool is_simulated, char *preload, size_t preload_byte
     return failed ? weft_fail(errno, "cannot set the environment: %m") : 0;
 }
 
-int weft_launch_mpi(const struct weft_launch_options *options, char *const program[])
+/* Under the simulator the ranks preload the provider. The caller frees the setting. */
+static int choose_preload(const char *prefix, bool is_simulated, char **setting)
 {
-    struct weft_launch_options through_mpirun = *options;
-    char nodes[16], preload[3 * PATH_MAX];
+    const char *others = getenv("LD_PRELOAD");
+    char provider[PATH_BYTES];
+
+    snprintf(provider, sizeof provider, "%s/lib/libfabric/libweft-fi.so", prefix);
+    if (access(provider, R_OK))
+        return weft_fail(errno, "cannot read the libfabric provider %s: %m", provider);
+    /* LD_PRELOAD has no way to quote them. */
+    if (is_simulated && strpbrk(provider, " :"))
+        return weft_fail(EINVAL, "--mpi needs Weft in a folder with no space or colon, not %s",
+                         prefix);
+    if (asprintf(setting, "LD_PRELOAD=%s %s", others ? others : "", is_simulated ? provider : "") <
+        0)
+        return weft_out_of_memory();
+    return 0;
+}
+
+static int run_mpirun(struct weft_launch_options options, char *preload, char *const program[])
+{
+    char nodes[16], **argv;
     char *const front[] = {"mpirun", "-np", nodes, "-x", preload};
     size_t count = 0;
 
-    if (set_environment(weft_launch_is_simulated(options->fabric), preload, sizeof preload))
-        return weft_report_error(WEFT_EXIT_BAD_INPUT);
-    snprintf(nodes, sizeof nodes, "%u", options->nodes);
+    snprintf(nodes, sizeof nodes, "%u", options.nodes);
     while (program[count])
         count++;
-    char **argv = calloc(COUNT_OF(front) + count + 1, sizeof *argv);
-    if (!argv) {
+    if (!WEFT_ALLOCATE(argv, COUNT_OF(front) + count + 1)) {
         weft_set_error("out of memory");
         return weft_report_error(WEFT_EXIT_FAILED);
     }
     memcpy(argv, front, sizeof front);
     memcpy(argv + COUNT_OF(front), program, count * sizeof *argv);
-    through_mpirun.is_starter = true;
-    int status = weft_launch(&through_mpirun, argv, NULL);
+    options.is_starter = true;
+    int status = weft_launch(&options, argv, NULL);
     free(argv);
+    return status;
+}
+
+int weft_launch_mpi(const struct weft_launch_options *options, char *const program[])
+{
+    bool is_simulated = weft_launch_is_simulated(options->fabric);
+    char prefix[PATH_MAX], *preload = NULL;
+
+    if (find_prefix(prefix) || set_environment(prefix, is_simulated) ||
+        choose_preload(prefix, is_simulated, &preload))
+        return weft_report_error(WEFT_EXIT_BAD_INPUT);
+    int status = run_mpirun(*options, preload, program);
+    free(preload);
     return status;
 }

@@ -40,7 +40,7 @@ test_buses_know_neither_a_transport_nor_each_other() {
 
 test_the_foundations_know_no_layer() {
     includes_only boot ''
-    includes_only plan/format 'plan/scan\.h'
+    includes_only plan/format ''
     includes_only util ''
 }
 

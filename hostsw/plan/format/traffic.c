@@ -1,11 +1,11 @@
 #include "plan/format/traffic.h"
 #include "plan/format/plan.h"
-#include "plan/scan.h"
 #include "util/document.h"
 #include "util/macros.h"
 #include "util/members.h"
 #include "util/memory.h"
 #include "util/replace.h"
+#include "util/scan.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -62,14 +62,13 @@ module weft_nic_atomics (
   logic [47:2] addr;
   logic [2:0] amo, pop_slot;
   logic [63:0] operand, comparand, loaded, used, old_q, new_q;
-  logic queued, wide, reads, waits, faulted, faulted_q, arriving, equal_q, answers, pop;
+  logic queued, wide, reads, waits, faulted, faulted_q, arriving, equal_q, answers_q, pop;
   logic unused_waits, unused_ready;
   weft_nic_pkg::packet_t answer;
 
-  assign used    = {{32{wide}}, 32'hffffffff};
-  assign answers = answer.counted || answer.op == weft_pkg::OpPut || faulted_q;
-  assign pop     = state_q == Answer && (answer_ready_i || !answers);
-  assign idle_o  = state_q == Load && (!queued || waits);
+  assign used   = {{32{wide}}, 32'hffffffff};
+  assign pop    = state_q == Answer && (answer_ready_i || !answers_q);
+  assign idle_o = state_q == Load && (!queued || waits);
 
   always_ff @(posedge clk_i) begin
     case (state_q)
@@ -93,7 +92,8 @@ module weft_nic_atomics (
       // An atomic that changes nothing writes nothing, so polling cannot undo the host's own store.
       Compare: begin
         if (!equal_q) new_q <= old_q;
-        state_q <= equal_q && !faulted_q && new_q != old_q ? Store : Answer;
+        answers_q <= answer.counted || answer.op == weft_pkg::OpPut || faulted_q;
+        state_q   <= equal_q && !faulted_q && new_q != old_q ? Store : Answer;
       end
       Store:   if (access_done_i) state_q <= Answer;
       default: if (pop) state_q <= Load;
@@ -109,7 +109,7 @@ module weft_nic_atomics (
   assign access_o.tag       = '0;
   assign access_data_o      = new_q;
 
-  assign answer_valid_o = pop && answers;
+  assign answer_valid_o = pop && answers_q;
   assign answer_data_o  = old_q;
   always_comb begin
     answer_o = answer;

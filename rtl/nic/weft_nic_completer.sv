@@ -26,8 +26,8 @@ module weft_nic_completer (
   input  wire                   count_done_i
 );
   logic [weft_pkg::Tags-1:0] used_q;  // the other counters are 0
-  logic delivered_q, writes, refused, reports, unused_fields;
-  weft_pkg::completion_t stored, counter, counter_q;
+  logic delivered_q, writes, refused, reports, used, unused_fields;
+  weft_pkg::completion_t stored, counter_q;
 
   assign unused_fields = ^{work_i.is_get, work_i.is_atomic, work_i.returns_data, work_i.key, work_i.words};
   assign writes  = work_i.is_put;
@@ -49,14 +49,15 @@ module weft_nic_completer (
   assign count_valid_o = valid_i && reports && (writes || !more_i);
   assign count_o       = weft_nic_pkg::report_access(report_i, 6'(work_i.tag));
   assign count_data_o  = 64'(counter_q);
-  assign counter       = used_q[work_i.tag] ? stored : '0;
+  assign used          = used_q[work_i.tag];
 
   always_ff @(posedge clk_i) begin
+    // `used` comes late, so it chooses after the adders.
     if (valid_i) begin
-      counter_q.done     <= counter.done + 32'(work_i.counted);
-      counter_q.refusals <= counter.refusals + 16'(refused);
-      counter_q.status   <= refused ? work_i.status : counter.status;
-      counter_q.node     <= refused ? work_i.source : counter.node;
+      counter_q.done     <= used ? stored.done + 32'(work_i.counted) : 32'(work_i.counted);
+      counter_q.refusals <= used ? stored.refusals + 16'(refused) : 16'(refused);
+      counter_q.status   <= refused ? work_i.status : used ? stored.status : '0;
+      counter_q.node     <= refused ? work_i.source : used ? stored.node : '0;
     end
     delivered_q <= !rst_i && (delivered_q || delivery_done_i) && !finish_o;
     if (count_done_i) used_q[work_i.tag] <= 1'b1;

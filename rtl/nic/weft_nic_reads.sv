@@ -24,14 +24,15 @@ module weft_nic_reads #(
   localparam int unsigned SlotBits = $clog2(Slots);
 
   logic [Slots-1:0] waits_q, faulted_q;
-  logic others_wait;
-  logic [SlotBits-1:0] arrival_slot;
+  logic others_wait, finished;
+  logic [SlotBits-1:0] arrival_slot, next_slot;
   logic [weft_nic_pkg::ArrivalBits-1:0] unused_arrival;
 
   assign unused_arrival = arrival_i;
   assign arrival_slot   = SlotBits'(arrival_i.tag);
   assign arrival_mine_o = arrival_valid_i && arrival_i.tag[5:4] == Reader;
-  assign pop_waits_o    = waits_q[pop_slot_o];
+  assign finished       = arrival_mine_o && arrival_i.last;
+  assign next_slot      = pop_slot_o + 1'b1;
   assign pop_faulted_o  = faulted_q[pop_slot_o];
   assign others_wait    = |(waits_q & ~(Slots'(1) << arrival_slot));
 
@@ -41,20 +42,29 @@ module weft_nic_reads #(
       faulted_q[push_slot_o] <= 1'b0;
       push_slot_o            <= push_slot_o + 1'b1;
     end
-    if (arrival_mine_o && arrival_i.last) begin
+    if (finished) begin
       waits_q[arrival_slot]   <= 1'b0;
       faulted_q[arrival_slot] <= arrival_i.error;
       any_waits_o             <= others_wait;
     end
     if (push_i && push_reads_i) any_waits_o <= 1'b1;
     if (push_i || pop_i) free_o <= pop_i || push_slot_o + 1'b1 != pop_slot_o;
-    if (pop_i) pop_slot_o <= pop_slot_o + 1'b1;
+    if (pop_i) pop_slot_o <= next_slot;
+    // A copy of waits_q[pop_slot_o], since choosing the next packet is the NIC's longest path.
+    if (push_i && push_slot_o == (pop_i ? next_slot : pop_slot_o)) pop_waits_o <= push_reads_i;
+    else if (pop_i) pop_waits_o <= waits_q[next_slot] && !(finished && arrival_slot == next_slot);
+    else if (finished && arrival_slot == pop_slot_o) pop_waits_o <= 1'b0;
     if (rst_i) begin
       waits_q     <= '0;
+      pop_waits_o <= 1'b0;
       any_waits_o <= 1'b0;
       free_o      <= 1'b1;
       push_slot_o <= '0;
       pop_slot_o  <= '0;
     end
   end
+
+`ifndef SYNTHESIS
+  always_ff @(posedge clk_i) if (!rst_i) pop_waits_is_a_copy : assert (pop_waits_o == waits_q[pop_slot_o]);
+`endif
 endmodule

@@ -8,6 +8,8 @@
 
 #include <inttypes.h>
 #include <jansson.h>
+#include <string.h>
+#include <unistd.h>
 
 enum output { OUTPUT_PLAN, OUTPUT_PAGE, OUTPUT_CSV, OUTPUT_DOT, OUTPUTS };
 enum { KEY_OUTPUT = 0x100, KEY_JSON = KEY_OUTPUT + OUTPUTS };
@@ -29,6 +31,13 @@ static const struct argp_option option_table[] = {
     {0},
 };
 
+/* A device may take several outputs, but a file would keep only the last. */
+static bool collide(const char *path, const char *other)
+{
+    return weft_same_file(path, other) ||
+           (other && strcmp(path, other) == 0 && access(path, F_OK) != 0);
+}
+
 /* Before the work, which may be long, and before any file is replaced. */
 static void check_outputs(const struct request *request, const struct argp_state *state)
 {
@@ -38,6 +47,9 @@ static void check_outputs(const struct request *request, const struct argp_state
             continue;
         if (weft_same_file(path, request->input))
             argp_error(state, "the output %s would replace the input", path);
+        for (size_t earlier = 0; earlier < i; earlier++)
+            if (collide(path, request->outputs[earlier]))
+                argp_error(state, "%s is named for two outputs", path);
         if (weft_check_output(path))
             argp_failure(state, WEFT_EXIT_BAD_INPUT, 0, "%s", weft_last_error());
     }

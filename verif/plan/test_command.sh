@@ -72,6 +72,7 @@ test_impossible_requests_are_refused() {
     refuses 'neither a file nor' "$flows" -n 16 --topology torus
     refuses 'for 16 nodes, not 17' "$flows" -n 17 --topology "$plan"
     refuses 'would replace the input' "$flows" -n 16 -o "$flows"
+    refuses 'two outputs' "$flows" -n 16 -o "$scratch/new.json" --report "$scratch/new.json"
     refuses 'cannot write' "$flows" -n 16 -o "$scratch/new.json" --report "$scratch/absent/plan.html"
     [[ ! -e $scratch/new.json ]]
     refuses 'weft-plan, where weft-traffic is wanted' "$plan"

@@ -6,20 +6,22 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <pty.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 /* The slave stays open here, or the master would report a hang-up between jobs. */
 int adapter_open(struct adapter *adapter)
 {
     struct termios raw = {0};
+    char path[64];
 
     cfmakeraw(&raw);
     if (openpty(&adapter->master, &adapter->slave, NULL, &raw, NULL) ||
         fcntl(adapter->master, F_SETFL, O_NONBLOCK) ||
         fcntl(adapter->master, F_SETFD, FD_CLOEXEC) || fcntl(adapter->slave, F_SETFD, FD_CLOEXEC) ||
-        (errno = ttyname_r(adapter->slave, adapter->path, sizeof adapter->path)))
+        (errno = ttyname_r(adapter->slave, path, sizeof path)))
         return weft_fail(errno, "cannot make a pseudo-terminal: %m");
-    return 0;
+    return setenv("WEFT_SERIAL", path, 1) ? weft_fail(ENOMEM, "out of memory") : 0;
 }
 
 void adapter_close(struct adapter *adapter)
@@ -28,20 +30,15 @@ void adapter_close(struct adapter *adapter)
     close(adapter->slave);
 }
 
-static bool happens(struct adapter *adapter, double rate)
-{
-    return rate > 0 && (double)weft_random(&adapter->random) < rate * (double)UINT64_MAX;
-}
-
 /* Returns whether the byte gets through at all. */
 static bool carry(struct adapter *adapter, uint8_t *byte)
 {
     adapter->bytes++;
-    if (happens(adapter, adapter->drop_rate)) {
+    if (weft_random_chance(&adapter->random, adapter->drop_rate)) {
         adapter->dropped++;
         return false;
     }
-    if (happens(adapter, adapter->damage_rate)) {
+    if (weft_random_chance(&adapter->random, adapter->damage_rate)) {
         adapter->damaged++;
         *byte ^= (uint8_t)(1 + weft_random_below(&adapter->random, UINT8_MAX));
     }

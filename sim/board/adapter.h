@@ -14,7 +14,6 @@ struct adapter {
     uint64_t random;
 
     int master, slave;
-    char path[64];
     uint64_t bytes, dropped, damaged;
     size_t in_first, in_end, out_end;
     uint8_t in[ADAPTER_BUFFER_BYTES], out[ADAPTER_BUFFER_BYTES];
@@ -23,6 +22,7 @@ struct adapter {
     } to_chip, from_chip;
 };
 
+/* Sets WEFT_SERIAL to the pseudo-terminal's path. */
 int adapter_open(struct adapter *adapter);
 void adapter_close(struct adapter *adapter);
 /* Call it before each tick. Returns whether either line is busy. */

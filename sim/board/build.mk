@@ -6,7 +6,8 @@ $(call uses_model,sim/board/rtl_chip.c,board)
 build/lint/sim/board/%: LINT_FLAGS += $(BOARD_SEARCH)
 
 WEFT_BOARD := $(BUILD)/bin/weft-board
-$(WEFT_BOARD): $(call objects,$(wildcard sim/board/*.c)) $(MODELS)/rtl_board.a $(MODEL_RUNTIME) $(LIBWEFT)
+$(WEFT_BOARD): $(call objects,$(wildcard sim/board/*.c)) $(MODELS)/rtl_board.a $(MODEL_RUNTIME) \
+		$(LIBPLANNER) $(LIBWEFT)
 	$(link)
 $(WEFT_BOARD): LDLIBS += $(MODEL_LIBS)
 

@@ -1,11 +1,13 @@
 /* weft-board: a simulated cluster on a chip, with its serial line on a pseudo-terminal. */
 #include "bus/serial/cell.h"
 #include "bus/serial/stream.h"
+#include "plan/planner.h"
 #include "sim/board/adapter.h"
 #include "tools/command.h"
 #include "weft.h"
 
 #include <argp.h>
+#include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -115,10 +117,11 @@ static int serve_command(struct board *board)
     pid_t child;
     int status;
 
-    if (adapter_open(adapter) || setenv("WEFT_SERIAL", adapter->path, 1)) {
+    if (adapter_open(adapter)) {
         fprintf(stderr, "weft-board: %s\n", weft_last_error());
         return WEFT_EXIT_FAILED;
     }
+    signal(SIGCHLD, SIG_DFL); /* ignored, it would take the command's status with it */
     int error = posix_spawnp(&child, board->command[0], NULL, NULL, board->command, environ);
     if (error) {
         fprintf(stderr, "weft-board: cannot run %s: %s\n", board->command[0], strerror(error));
@@ -133,13 +136,13 @@ static int serve_command(struct board *board)
     return WIFEXITED(status) ? WEXITSTATUS(status) : WEFT_EXIT_FAILED;
 }
 
-static double parse_up_to(struct argp_state *state, const char *text, double most)
+static double parse_rate(struct argp_state *state, const char *text)
 {
     char *end;
     double value = strtod(text, &end);
 
-    if (end == text || *end || !(value >= 0 && value <= most))
-        argp_error(state, "'%s' is not a number from 0 to %g", text, most);
+    if (end == text || *end || !(value >= 0 && value <= 1))
+        argp_error(state, "'%s' is not a number from 0 to 1", text);
     return value;
 }
 
@@ -155,16 +158,16 @@ static error_t parse(int key, char *arg, struct argp_state *state)
         board->stuck = arg;
         return 0;
     case DROP:
-        board->adapter.drop_rate = parse_up_to(state, arg, 1);
+        board->adapter.drop_rate = parse_rate(state, arg);
         return 0;
     case DAMAGE:
-        board->adapter.damage_rate = parse_up_to(state, arg, 1);
+        board->adapter.damage_rate = parse_rate(state, arg);
         return 0;
     case SEED:
-        board->adapter.random = (uint64_t)parse_up_to(state, arg, 1e15);
+        board->adapter.random = weft_option_number(state, "--seed", arg, 0, UINT64_MAX);
         return 0;
     case RESET_AFTER:
-        board->reset_after_bytes = (uint64_t)parse_up_to(state, arg, 1e15);
+        board->reset_after_bytes = weft_option_number(state, "--reset-after", arg, 0, UINT64_MAX);
         return 0;
     case STOP_FABRIC:
         board->stops_fabric = true;

@@ -282,9 +282,9 @@ static const json_t *bits_of(const json_t *module, const char *table, const char
 
 static int stick(struct netlist_chip *self, const json_t *module, const char *stuck)
 {
-    char name[256], index[8], level[2];
+    char name[256], index[8], level[2], extra;
 
-    if (sscanf(stuck, "%255[^:]:%7[0-9]=%1[01]", name, index, level) != 3)
+    if (sscanf(stuck, "%255[^:]:%7[0-9]=%1[01]%c", name, index, level, &extra) != 3)
         return weft_fail(EINVAL, "'%s' is not of the form NET:BIT=0 or NET:BIT=1", stuck);
     self->stuck = net_at(bits_of(module, "netnames", name), strtoul(index, NULL, 10));
     if (self->stuck <= NET_HIGH || self->stuck >= self->circuit.net_count)

@@ -116,6 +116,16 @@ bool sim_memory_read(struct sim *sim, uint32_t node, uint64_t address, void *dat
     return memory && memcpy(data, memory, bytes);
 }
 
+/* The widest store that is aligned at the address and no longer than `bytes`. */
+static size_t store_bytes(uint64_t address, size_t bytes)
+{
+    size_t step = sizeof(uint64_t);
+
+    while (address % step || step > bytes)
+        step /= 2;
+    return step;
+}
+
 /* The guest runs meanwhile, so aligned words must land whole, once, and after earlier writes. */
 bool sim_memory_write(struct sim *sim, uint32_t node, uint64_t address, const void *data,
                       size_t bytes)
@@ -124,8 +134,8 @@ bool sim_memory_write(struct sim *sim, uint32_t node, uint64_t address, const vo
 
     for (size_t done = 0, step; memory && done < bytes; done += step) {
         uint64_t word = 0;
-        for (step = sizeof word; (address + done) % step || step > bytes - done;)
-            step /= 2;
+
+        step = store_bytes(address + done, bytes - done);
         memcpy(&word, (const uint8_t *)data + done, step);
         if (step == 8)
             __atomic_store_n((uint64_t *)(memory + done), word, __ATOMIC_RELEASE);

@@ -10,6 +10,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
 #include <sys/socket.h>
@@ -37,7 +38,9 @@ static int start(uint32_t count, char **command, int *ours, pid_t *child)
     snprintf(arguments + length, sizeof arguments - length,
              "-chardev socket,id=tables,fd=%d -object qtest,id=qtest,chardev=tables,log=none",
              theirs[count]);
-    setenv("WEFT_QEMU_ARGS", arguments, 1);
+    if (setenv("WEFT_QEMU_ARGS", arguments, 1))
+        return weft_fail(ENOMEM, "out of memory");
+    signal(SIGCHLD, SIG_DFL); /* ignored, it would take the command's status with it */
     errno = posix_spawnp(child, command[0], NULL, NULL, command, environ);
     if (errno)
         return weft_fail(errno, "cannot start %s: %m", command[0]);
@@ -80,7 +83,7 @@ int main(int argc, char **argv)
     int error = sim_cards_open(&sim, count);
     if (!error && !(error = start(count, argv + 2, sockets, &child))) {
         sim.memory.qtest = fdopen(sockets[count], "r");
-        error = serve(&sim, count, sockets);
+        error = sim.memory.qtest ? serve(&sim, count, sockets) : weft_fail(ENOMEM, "out of memory");
         for (uint32_t card = 0; card < count; card++)
             close(sockets[card]);
     }

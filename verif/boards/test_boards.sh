@@ -76,6 +76,21 @@ test_a_killed_job_leaves_the_board_usable() {
     expect_in out '30 hops on serial'
 }
 
+test_the_commands_status_is_passed_on_even_if_sigchld_is_ignored() {
+    expect_status 3 env --ignore-signal=CHLD weft-board sh -c 'exit 3'
+}
+
+test_bad_options_are_refused() {
+    expect_status 2 weft-board --seed 1.5 true
+    expect_in err '--seed'
+    expect_status 2 weft-board --drop 2 true
+    expect_in err "'2' is not a number from 0 to 1"
+    echo '{"modules": {"top": {"attributes": {"top": "1"}, "netnames": {"lock": {"bits": [2]}}, "cells": {"pll":
+        {"type": "EHXPLLL", "parameters": {"CLKOS_DIV": "110"}, "connections": {"LOCK": [2]}}}}}}' >"$scratch/netlist.json"
+    expect_status 2 weft-board --netlist "$scratch/netlist.json" --stuck lock:0=10
+    expect_in err "'lock:0=10' is not of the form"
+}
+
 test_a_missing_board_is_named() {
     expect_status 1 env -u WEFT_SERIAL weft status --fabric serial
     expect_in err 'set WEFT_SERIAL'

@@ -112,8 +112,7 @@ static bool sometimes(struct sim_host *host, uint32_t percent)
 
 static bool stalls(struct sim_host *host)
 {
-    return host->config.stall_chance > 0 &&
-           (double)weft_random(&host->random) < host->config.stall_chance * 0x1p64;
+    return weft_random_chance(&host->random, host->config.stall_chance);
 }
 
 /* Trades the contents of the last beat with an earlier one's. Neither's time changes, so what one

@@ -25,6 +25,7 @@ struct read {
     uint64_t words[BLOCK_WORDS];
 };
 
+/* Storage for a signal of the host port. Those of 32-bit words are a beat wide. */
 #define SIGNAL(nic, type, name) type name[sizeof(type) == 4 ? 2 * SIM_HOST_WORDS : 1];
 
 struct sim_root_complex {
@@ -35,8 +36,8 @@ struct sim_root_complex {
     } host;
 
     struct sim_packet store, cq, rq, rc; /* a store grows while the one before it is sent */
+    bool rq_is_whole, loading;
     uint8_t load_tag;
-    bool loading;
     struct read reads[TAGS];
     uint64_t open_tags;
     uint32_t latest_tag;
@@ -262,11 +263,11 @@ static int pass_request(struct sim_root_complex *complex)
         complex->open_tags |= UINT64_C(1) << rq.tag;
     }
     offer_write_beat(complex);
-    complex->rq.length = complex->rq.position = 0;
+    complex->rq.length = 0;
+    complex->rq_is_whole = false;
     return 0;
 }
 
-/* rq.position is set once the packet is whole. */
 static int sample_rq(struct sim_root_complex *complex)
 {
     struct rtl_pcie_nic *card = complex->card;
@@ -277,11 +278,11 @@ static int sample_rq(struct sim_root_complex *complex)
         if (complex->write_beat < complex->write_beats)
             offer_write_beat(complex);
     }
-    if (rq->length && !rq->position && !*card->rq_tvalid_o)
+    if (rq->length && !complex->rq_is_whole && !*card->rq_tvalid_o)
         return broken("RQ's valid fell within a packet");
 
-    *card->rq_tready_i =
-        *card->rq_tvalid_o && !rq->position && !chance(complex, complex->config.stall_percent);
+    *card->rq_tready_i = *card->rq_tvalid_o && !complex->rq_is_whole &&
+                         !chance(complex, complex->config.stall_percent);
     if (*card->rq_tready_i) {
         uint32_t keep = *card->rq_tkeep_o;
         if (!powerof2(keep + 1) || !keep || (!*card->rq_tlast_o && keep != UINT8_MAX) ||
@@ -290,9 +291,9 @@ static int sample_rq(struct sim_root_complex *complex)
         if (!rq->length)
             rq->first_user = *card->rq_tuser_o;
         sim_packet_append(rq, card->rq_tdata_o, (uint32_t)__builtin_popcount(keep));
-        rq->position = *card->rq_tlast_o;
+        complex->rq_is_whole = *card->rq_tlast_o;
     }
-    return rq->position && !*complex->host.dma_valid_o ? pass_request(complex) : 0;
+    return complex->rq_is_whole && !*complex->host.dma_valid_o ? pass_request(complex) : 0;
 }
 
 static void take_read_data(struct sim_root_complex *complex)

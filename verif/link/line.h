@@ -1,5 +1,4 @@
-/* A serial line, 66 bits at a time with the top bit first, whose delay can change by single bits.
- */
+/* A serial line whose delay can change by single bits: 66 at a time, the top one first. */
 #ifndef WEFT_VERIF_LINK_LINE_H
 #define WEFT_VERIF_LINK_LINE_H
 

@@ -1,21 +1,15 @@
-#include "pair.h"
-
-#include <inttypes.h>
-#include <stdlib.h>
-
+#include "verif/link/pair.h"
 #include "util/macros.h"
 #include "util/random.h"
 #include "verif/support/unit.h"
 
-static bool chance(struct pair *pair, double probability)
-{
-    return probability > 0 && (double)weft_random(&pair->random) < probability * 0x1p64;
-}
+#include <inttypes.h>
+#include <stdlib.h>
 
 static struct block damage(struct pair *pair, struct block block)
 {
-    block.valid &= !chance(pair, pair->drop_rate);
-    while (chance(pair, 65 * pair->bit_error_rate)) {
+    block.valid &= !weft_random_chance(&pair->random, pair->drop_rate);
+    while (weft_random_chance(&pair->random, 65 * pair->bit_error_rate)) {
         uint32_t bit = weft_random_below(&pair->random, 65);
         if (bit < 64)
             block.data ^= UINT64_C(1) << bit;

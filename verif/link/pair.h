@@ -3,7 +3,7 @@
 #define WEFT_VERIF_LINK_PAIR_H
 
 #include "rtl_link.h"
-#include "user.h"
+#include "verif/link/user.h"
 
 enum { PAIR_MAX_DELAY = 256, PAIR_DEAD_CYCLES = 8192 /* as in build.mk */ };
 

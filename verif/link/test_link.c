@@ -1,7 +1,7 @@
 /* Two links under seeded faults. user.c checks every packet and both buffers throughout. */
-#include "pair.h"
 #include "util/macros.h"
 #include "util/random.h"
+#include "verif/link/pair.h"
 #include "verif/support/unit.h"
 
 enum { DELAY = 12, LONG_DELAY = 35, RETRY_CYCLES = 256 };

@@ -1,7 +1,8 @@
 /* The PCS against a far end that scrambles one bit at a time. Here bit 0 of a word goes first. */
-#include "line.h"
 #include "rtl_pcs.h"
+#include "util/macros.h"
 #include "util/random.h"
+#include "verif/link/line.h"
 #include "verif/support/unit.h"
 #include "weft_spec.h"
 
@@ -97,7 +98,7 @@ static uint64_t receive(struct bench *bench, uint32_t cycles)
         }
         assert_int_equal(*bench->pcs->rx_control_o, number % 3 != 2 || number % STATUS_BLOCKS == 0);
         expected = number + 1;
-        most = bench->sent - number > most ? bench->sent - number : most;
+        most = MAX(most, bench->sent - number);
     }
     assert_int_not_equal(most, 0);
     return most;

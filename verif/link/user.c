@@ -1,10 +1,9 @@
-#include "user.h"
+#include "verif/link/user.h"
+#include "util/random.h"
+#include "verif/support/unit.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
-
-#include "util/random.h"
-#include "verif/support/unit.h"
 
 enum { NUMBER_BITS = 24 }; /* the low bits of a head number the packet on its channel */
 

@@ -85,10 +85,11 @@ static void open_transport(struct pair_node *node)
 {
     char path[] = "/tmp/weft-plan-XXXXXX";
     const struct weft_plan *given = node->pair->network->plan;
-    struct weft_plan *plan;
+    struct weft_plan *plan = NULL;
 
-    close(mkstemp(path));
-    assert_int_equal(weft_plan_make(&(struct weft_plan_options){0}, 2, NULL, &plan), 0);
+    assert_int_equal(close(mkstemp(path)), 0);
+    if (!given)
+        assert_int_equal(weft_plan_make(&(struct weft_plan_options){0}, 2, NULL, &plan), 0);
     assert_int_equal(weft_plan_save(given ? given : plan, path), 0);
     weft_plan_free(plan);
     setenv("WEFT_PLAN", path, 1);

@@ -1,5 +1,6 @@
-/* Runs under `weft run`: barriers and reductions through the real driver, straight on the
- * transport. collectives check ROUNDS   random groups, operators and lengths, each result checked
+/* Runs under `weft run`: barriers and reductions, straight on the real driver's transport.
+ *
+ *   collectives check ROUNDS   random groups, operators and lengths, each result checked
  *   collectives time           prints modelled latencies as JSON */
 #include "transport/transport.h"
 #include "util/macros.h"
@@ -120,8 +121,7 @@ static void check_round(uint32_t number, const struct group *group, const struct
     }
 }
 
-/* Group 0 has every node. The others are runs of neighbours, or scattered, and may have just one.
- */
+/* Group 0 has every node. The others are runs of neighbours, or scattered; some have just one. */
 static void choose_groups(uint64_t *seed, struct group groups[WEFT_GROUPS])
 {
     for (uint32_t number = 0; number < WEFT_GROUPS; number++) {

@@ -129,6 +129,13 @@ static uint64_t total_of(const struct group *group, uint32_t index)
     return value;
 }
 
+static uint64_t operand_for(uint64_t *seed, enum weft_reduction reduction)
+{
+    if (reduction == WEFT_REDUCTION_DOUBLE_SUM)
+        return bits_of(1e9 / (double)(int64_t)weft_random(seed));
+    return random_value(seed);
+}
+
 void plan_round(struct bench *bench, struct group *group, enum weft_reduction reduction,
                 uint32_t values)
 {
@@ -137,9 +144,9 @@ void plan_round(struct bench *bench, struct group *group, enum weft_reduction re
     group->signature = weft_random_below(&bench->seed, 1 << WEFT_CONTRIBUTION_SIGNATURE_BITS);
     for (uint32_t index = 0; index < values; index++) {
         FOR_CHILDREN(port, group)
-        group->given[port][index] = reduction == WEFT_REDUCTION_DOUBLE_SUM
-                                        ? bits_of(1e9 / (double)(int64_t)weft_random(&bench->seed))
-                                        : random_value(&bench->seed);
+        {
+            group->given[port][index] = operand_for(&bench->seed, reduction);
+        }
         group->result[index] = total_of(group, index);
     }
 }
@@ -190,7 +197,9 @@ void check_result(const struct group *group, const struct packet *packet)
 void contribute(struct bench *bench, const struct group *group)
 {
     FOR_CHILDREN(port, group)
-    send_packet(bench, combine_packet(group, port));
+    {
+        send_packet(bench, combine_packet(group, port));
+    }
 }
 
 uint64_t await_results(struct bench *bench, const struct group *group)

@@ -79,6 +79,12 @@ static struct card plug_in(struct rack_card *card, uint32_t node, uint64_t seed)
                          .complex = complex};
 }
 
+static bool is_all_lit(const struct rack *rack)
+{
+    return *rack->hub->lit_o == 7 && *rack->cards[0].rig->lit_o == 3 &&
+           *rack->cards[1].rig->lit_o == 3;
+}
+
 struct rack *rack_new(uint64_t seed)
 {
     struct rack *rack = test_calloc(1, sizeof *rack);
@@ -88,7 +94,10 @@ struct rack *rack_new(uint64_t seed)
     rack->plan = make_plan();
     rack->network = (struct pair_network){cycle, rack->plan};
     rack->pair = pair_new_on(&rack->network, cards, seed);
-    rack_await_lights(rack);
+    while (!is_all_lit(rack)) {
+        assert_in_range(rack->pair->cycle, 0, LIGHTS_CYCLES);
+        pair_step(rack->pair);
+    }
     pair_start_job(rack->pair);
     return rack;
 }
@@ -105,14 +114,4 @@ void rack_run(struct rack *rack, uint32_t cycles)
 {
     while (cycles--)
         pair_step(rack->pair);
-}
-
-void rack_await_lights(struct rack *rack)
-{
-    for (uint32_t cycles = 0; *rack->hub->lit_o != 7 || *rack->cards[0].rig->lit_o != 3 ||
-                              *rack->cards[1].rig->lit_o != 3;
-         cycles++) {
-        assert_in_range(cycles, 0, LIGHTS_CYCLES);
-        pair_step(rack->pair);
-    }
 }

@@ -30,7 +30,5 @@ struct rack {
 struct rack *rack_new(uint64_t seed);
 void rack_free(struct rack *rack);
 void rack_run(struct rack *rack, uint32_t cycles);
-/* Runs until every LED is lit. */
-void rack_await_lights(struct rack *rack);
 
 #endif

@@ -1,5 +1,4 @@
-/* The two Vivado designs together, under the real driver. The reference model checks every write.
- */
+/* The two Vivado designs together, under the real driver and against the reference model. */
 #include "transport/nic/manage.h"
 #include "transport/nic/survey.h"
 #include "util/random.h"
@@ -70,7 +69,7 @@ TEST(test_full_load_loses_no_block_with_clocks_200_ppm_apart)
     uint64_t cycles = rack->pair->cycle - start, per_mille = ROUNDS * BYTES / 8 * 1000UL / cycles;
     print_message("# payload is %lu per mille of the line, each way, over %lu cycles\n", per_mille,
                   cycles);
-    assert_in_range(per_mille, 800, 1000);
+    assert_in_range(per_mille, 900, 1000);
     for (uint32_t node = 0; node < 2; node++) {
         struct weft_link_state ends[2] = {weft_nic_link(nic_of(rack, node)),
                                           switch_link(rack, node)};

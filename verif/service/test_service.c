@@ -409,28 +409,34 @@ static uint64_t cycles_to_next_head(struct bench *bench)
     return bench_peek(bench)->head_cycle - tail_cycle;
 }
 
-/* The last of three children needs one addition. It comes late, and finds the others added. */
+/* Three children are added as (0+1)+2. One comes so late that it finds the others waiting. */
+static void time_a_visit(struct bench *bench, struct group *group, uint32_t values, uint32_t late)
+{
+    uint64_t further = late < 2, flits = values + 3;
+
+    plan_round(bench, group, WEFT_REDUCTION_DOUBLE_SUM, values);
+    send_packet(bench, combine_packet(group, (late + 1) % 3));
+    send_packet(bench, combine_packet(group, (late + 2) % 3));
+    bench_run(bench, 20);
+    send_packet(bench, combine_packet(group, late));
+    assert_int_equal(cycles_to_next_head(bench), values ? 8 + further * MAX(7, values) : 2);
+    check_total(group, bench_await(bench));
+
+    send_packet(bench, result_packet(group));
+    uint64_t tail_cycle = bench->cycle - 1, first_head = cycles_to_next_head(bench);
+    assert_int_equal(first_head, values ? 1 : 2);
+    assert_int_equal(await_results(bench, group) - tail_cycle, first_head + 3 * flits - 1);
+}
+
 TEST(test_a_visit_takes_the_documented_cycles)
 {
     struct bench *bench = bench_new(8);
     struct group group = {.key = KEY, .tree = {0x07, .parent_port = 9}};
 
     open_group(bench, &group);
-    for (uint32_t values = 0; values <= WEFT_COMBINE_VALUES; values++) {
-        plan_round(bench, &group, WEFT_REDUCTION_DOUBLE_SUM, values);
-        send_packet(bench, combine_packet(&group, 0));
-        send_packet(bench, combine_packet(&group, 1));
-        bench_run(bench, 20);
-        send_packet(bench, combine_packet(&group, 2));
-        assert_int_equal(cycles_to_next_head(bench), values ? 8 : 2);
-        check_total(&group, bench_await(bench));
-
-        send_packet(bench, result_packet(&group));
-        uint64_t tail_cycle = bench->cycle - 1, first_head = cycles_to_next_head(bench);
-        assert_int_equal(first_head, values ? 1 : 2);
-        assert_int_equal(await_results(bench, &group) - tail_cycle,
-                         first_head + 3 * (values + 3) - 1);
-    }
+    for (uint32_t values = 0; values <= WEFT_COMBINE_VALUES; values++)
+        for (uint32_t late = 0; late < 3; late++)
+            time_a_visit(bench, &group, values, late);
     bench_finish(bench);
 }
 

@@ -9,7 +9,8 @@ test_hpcc() {
         >hpccinf.txt
     mpi 4 10000 hpcc
     grep -q '^Success=1' hpccoutf.txt && grep -q '^HPL_N=200' hpccoutf.txt
-    ! grep -E 'FAILED|^MPIRandomAccess.*Errors=[1-9]' hpccoutf.txt || fail "hpcc found errors"
+    # RandomAccess allows a few errors: it cancels receives that may already hold updates.
+    ! grep -E 'FAILED|\(failed\)' hpccoutf.txt || fail "hpcc found errors"
 }
 
 run_tests

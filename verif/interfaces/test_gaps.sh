@@ -1,0 +1,23 @@
+#!/usr/bin/env bash
+# Short operations through each interface take little longer than through the core.
+. verif/ofi/mpi.sh
+
+# within RATIO INTERFACE FEATURE...
+within() {
+    local program=$BUILD/verif/interfaces/$2 options=(-n 9)
+    [[ $2 != mpi ]] || options+=(--mpi)
+    weft run -n 9 "$BUILD/verif/interfaces/core" "${@:3}" >"$scratch/core"
+    expect_status 0 weft run "${options[@]}" "$program" "${@:3}"
+    expect_json "$(jq -sc 'INDEX(.feature)' "$scratch/core")[.feature].ns * $1 >= .ns"
+}
+
+test_openshmem() { within 1.1 shmem put 'strided put' 'strided get' reduction; }
+test_quiescence_is_two_reductions() { within 2.6 fm barrier; }
+test_dsm_fetches_only_what_changed_and_meets_in_one_step() { within 1.4 dsm get 'lock, free' barrier; }
+
+test_mpi_meets_and_reduces_in_the_switches() {
+    needs_plain_build
+    within 1.2 mpi barrier reduction
+}
+
+run_tests

@@ -75,16 +75,17 @@ module weft_nic_atomics (
       Load:
         if (queued && !waits) begin
           old_q <= reads ? (addr[2] ? loaded >> 32 : loaded) & used : new_q;
+          new_q <= operand;  // so that the adder starts from registers
           if (reads) faulted_q <= faulted;
           state_q <= Compute;
         end
       Compute: begin
         case (amo)
-          weft_pkg::AmoAdd:  new_q <= (old_q + operand) & used;
-          weft_pkg::AmoAnd:  new_q <= old_q & operand;
-          weft_pkg::AmoOr:   new_q <= (old_q | operand) & used;
-          weft_pkg::AmoXor:  new_q <= (old_q ^ operand) & used;
-          default:           new_q <= operand & used;
+          weft_pkg::AmoAdd:  new_q <= (old_q + new_q) & used;
+          weft_pkg::AmoAnd:  new_q <= old_q & new_q;
+          weft_pkg::AmoOr:   new_q <= (old_q | new_q) & used;
+          weft_pkg::AmoXor:  new_q <= (old_q ^ new_q) & used;
+          default:           new_q <= new_q & used;
         endcase
         equal_q <= amo != weft_pkg::AmoCompareSwap || old_q == (comparand & used);
         state_q <= Compare;

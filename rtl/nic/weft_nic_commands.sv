@@ -126,15 +126,16 @@ module weft_nic_commands (
         if (pause_q == '0) state_q <= Piece;
         else pause_q <= pause_q - 6'd1;
       end
-      Piece:
+      Piece: begin
+        pause_q <= is_put ? '0 : GetPauseCycles;
         if (push_o) begin
           remote_q.offset   <= remote_q.offset + 36'(piece_bytes);
           local_q           <= local_q + 48'(piece_bytes);
           last_q            <= last_q - 32'(piece_bytes);
           command_q.chained <= 1'b1;
-          pause_q           <= is_put ? '0 : GetPauseCycles;
           state_q           <= final_q ? Command : Measure;
         end
+      end
     endcase
     // A piece whose read may have left must reach the outbox, which then waits for its data.
     if (rst_i || (!running_i && state_q != Piece)) state_q <= Command;

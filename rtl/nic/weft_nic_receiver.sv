@@ -32,7 +32,7 @@ module weft_nic_receiver (
   logic [47:12] base_q;
   logic [36:0] last_offset_q;
   logic [5:0] words_q, words_wanted_q;
-  logic key_matches_q, shape_ok_q, last_refused, chain_broken_q, is_request, heeded, good, unused_fields;
+  logic key_matches_q, shape_ok_q, outside_q, last_refused, chain_broken_q, is_request, heeded, good, unused_fields;
   logic [2:0] status;
 
   assign head          = rx_data_i;
@@ -77,7 +77,11 @@ module weft_nic_receiver (
         default: shape_ok_q <= 1'b0;
       endcase
     end
-    if (payload_o) words_q <= words_q + 6'd1;
+    // A packet whose bounds matter has a payload, which leaves a cycle for comparing them.
+    if (payload_o) begin
+      words_q   <= words_q + 6'd1;
+      outside_q <= last_offset_q >= limit_q.size_bytes;
+    end
     if (tail_o || rst_i) state_q <= Head;
   end
 
@@ -86,7 +90,7 @@ module weft_nic_receiver (
     else if (chain_broken_q) status = weft_pkg::StatusChainBroken;
     else if (head_q.op == weft_pkg::OpAck) status = head_q.detail;
     else if (!shape_ok_q || words_q != words_wanted_q) status = weft_pkg::StatusMalformed;
-    else if (last_offset_q >= limit_q.size_bytes) status = weft_pkg::StatusOutOfWindow;
+    else if (outside_q) status = weft_pkg::StatusOutOfWindow;
     else if (head_q.op != weft_pkg::OpGet && !limit_q.writable) status = weft_pkg::StatusReadOnly;
     else status = weft_pkg::StatusOk;
 

@@ -53,6 +53,11 @@ static size_t offset_of_part(uint32_t part)
     return part * (masters.page_bytes / WEFT_PAGE_PARTS);
 }
 
+static uint8_t part_at(size_t offset)
+{
+    return (uint8_t)(offset * WEFT_PAGE_PARTS / masters.page_bytes);
+}
+
 void weft_masters_start_read(uint32_t page, struct weft_parts parts)
 {
     struct read *read = &masters.reads[page % WEFT_MASTER_READS];
@@ -126,15 +131,17 @@ static size_t skip_same(const char *data, const char *twin, size_t at)
 /* Only bytes that differ may go: the ones between them may be another writer's. */
 struct weft_parts weft_masters_write(uint32_t page, const char *data, const char *twin)
 {
-    size_t start = skip_same(data, twin, 0), part_bytes = offset_of_part(1);
-    struct weft_parts parts = {.first = (uint8_t)(start / part_bytes)};
+    struct weft_parts parts = {0};
 
-    while (start < masters.page_bytes) {
+    for (size_t start = skip_same(data, twin, 0); start < masters.page_bytes;) {
         size_t end = start + 1;
+
         while (end < masters.page_bytes && data[end] != twin[end])
             end++;
         write_run(master_of(page, start), data + start, end - start);
-        parts.end = (uint8_t)howmany(end, part_bytes);
+        if (!parts.end)
+            parts.first = part_at(start);
+        parts.end = part_at(end - 1) + 1;
         start = skip_same(data, twin, end);
     }
     return parts;

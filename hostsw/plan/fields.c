@@ -1,5 +1,5 @@
 #include "plan/fields.h"
-#include "util/scan.h"
+#include "plan/scan.h"
 
 #include <ctype.h>
 #include <fnmatch.h>

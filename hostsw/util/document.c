@@ -127,13 +127,7 @@ static int refuse_syntax(const struct reader *reader, const char *start, int lin
 /* Moves `at` past an item. Unless `takes`, only checks its syntax. */
 static int read_item(const struct reader *reader, const char **at, bool takes, void *context)
 {
-    const char *end = takes ? reader->kind->take_usual_item(*at, context) : NULL;
     json_error_t cause;
-
-    if (end) {
-        *at = end;
-        return 0;
-    }
     json_t *item = json_loadb(*at, MIN((size_t)(reader->end - *at), MOST_ITEM_BYTES),
                               JSON_REJECT_DUPLICATES | JSON_DISABLE_EOF_CHECK, &cause);
     if (!item)

@@ -16,9 +16,6 @@ struct weft_document_kind {
     /* If this is set, the root comes with its one array empty, and then the array's items come in
      * turn. They may be too many to hold at once. */
     int (*take_item)(json_t *item, void *context);
-    /* Goes with take_item. Takes a sound item in its usual layout, without Jansson, and returns its
-     * end. For any other text it does nothing, and returns NULL. */
-    const char *(*take_usual_item)(const char *text, void *context);
 };
 
 /* Reads the rest of the file. Refuses another format, or a newer version. */

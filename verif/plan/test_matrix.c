@@ -1,8 +1,8 @@
 /* The Matrix Market reader, and partitioning. */
 #include "plan/partition.h"
+#include "plan/scan.h"
 #include "util/macros.h"
 #include "util/random.h"
-#include "util/scan.h"
 #include "verif/support/unit.h"
 #include "weft.h"
 

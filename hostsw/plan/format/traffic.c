@@ -1,14 +1,11 @@
 #include "plan/format/traffic.h"
 #include "plan/format/plan.h"
 #include "util/document.h"
-#include "util/macros.h"
 #include "util/members.h"
 #include "util/memory.h"
 #include "util/replace.h"
-#include "util/scan.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #define FORMAT "weft-traffic"
 enum { VERSION = 1 };
@@ -92,23 +89,6 @@ static int read_flow(json_t *item, void *traffic)
                             (struct weft_flow){(uint64_t)bytes, (uint64_t)messages});
 }
 
-/* A flow as print_recording writes it. */
-static const char *read_usual_flow(const char *at, void *traffic)
-{
-    static const char *const leads[] = {
-        "{\"source\":", ", \"destination\":", ", \"bytes\":", ", \"messages\":"};
-    uint64_t numbers[COUNT_OF(leads)];
-
-    for (size_t i = 0; i < COUNT_OF(leads); i++)
-        if (strncmp(at, leads[i], strlen(leads[i])) != 0 ||
-            !(at = weft_scan_whole(at + strlen(leads[i]), &numbers[i])))
-            return NULL;
-    if (*at != '}' || weft_traffic_add(traffic, numbers[0], numbers[1],
-                                       (struct weft_flow){numbers[2], numbers[3]}))
-        return NULL;
-    return at + 1;
-}
-
 static int read_root(json_t *root, void *traffic)
 {
     int64_t nodes;
@@ -127,8 +107,7 @@ int weft_traffic_read(struct weft_text *text, struct weft_traffic *traffic)
                                             .version = VERSION,
                                             .limit = WEFT_TEXT_LIMIT(128, "a recording"),
                                             .take_root = read_root,
-                                            .take_item = read_flow,
-                                            .take_usual_item = read_usual_flow};
+                                            .take_item = read_flow};
 
     return weft_document_read(text, &kind, traffic);
 }

@@ -2,8 +2,8 @@
 #include "plan/fields.h"
 #include "plan/matrix/market.h"
 #include "plan/progress.h"
+#include "plan/scan.h"
 #include "util/macros.h"
-#include "util/scan.h"
 
 #include <inttypes.h>
 #include <string.h>

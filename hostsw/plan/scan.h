@@ -1,8 +1,8 @@
 /* Quick readers for numbers in their usual forms, which are nearly all of a large file. Each takes
  * blanks and then a number, and returns where that ends. For any other form it returns NULL, and
  * the caller turns to a general reader, which gives the same value for whatever these accept. */
-#ifndef WEFT_UTIL_SCAN_H
-#define WEFT_UTIL_SCAN_H
+#ifndef WEFT_PLAN_SCAN_H
+#define WEFT_PLAN_SCAN_H
 
 #include "util/macros.h"
 

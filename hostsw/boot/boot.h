@@ -10,7 +10,7 @@ struct weft_boot;
 
 struct weft_boot_ops {
     /* Every node gives `bytes` and receives all of them, in node order. With 0 it is a barrier.
-     * One thread calls it at a time. Fails, and does not hang, once a peer has died. */
+     * One thread calls it at a time. Fails once the launcher reports that a peer has died. */
     int (*allgather)(struct weft_boot *boot, const void *mine, void *all, size_t bytes);
     /* Asks the launcher to end every process, and the job with this status. */
     void (*abort)(struct weft_boot *boot, int status);

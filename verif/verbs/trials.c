@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { CLEARED_BYTES = 1 << 17, RESULT = 4096 };
 
@@ -198,12 +199,14 @@ int main(int argc, char **argv)
 
     job_open(&job);
     job_barrier(&job);
-    if (argc == 1)
+    if (argc == 1) {
         run_trials(&job);
-    else if (job.node == 1 && strcmp(argv[1], "connect") != 0)
+    } else if (job.node == 1 && strcmp(argv[1], "connect") != 0) {
+        sleep(2); /* until node 0 waits: mpirun reports a death only to a fence that has begun */
         _Exit(0);
-    else if (strcmp(argv[1], "die") == 0)
+    } else if (strcmp(argv[1], "die") == 0) {
         job_await(&job, 0, 1);
+    }
     job_close(&job);
     return 0;
 }

@@ -17,7 +17,7 @@ $(BUILD)/verif/stress/reading: $(call objects,verif/stress/reading.c) $(PARSERS)
 figures-need-inputs: $(BUILD)/verif/stress/reading
 
 .PHONY: soak fuzz
-soak: $(WEFT) $(BUILD)/verif/conformance/conformance
+soak: $(WEFT) $(addprefix $(BUILD)/verif/,conformance/conformance shmem/suite fm/messages dsm/sharing)
 	@BUILD=$(BUILD) verif/stress/soak $(or $(MINUTES),20) $(or $(SEED),1)
 
 fuzz: $(WEFT)

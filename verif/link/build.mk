@@ -5,3 +5,5 @@ $(BUILD)/verif/link/test_link: $(call objects,verif/link/pair.c verif/link/user.
 
 $(call model,pcs,rtl/link/weft_pcs.sv,--assert)
 $(call testbench,verif/link/test_pcs.c,pcs)
+
+figures-need-link: $(BUILD)/verif/link/test_link

@@ -93,8 +93,8 @@ TEST(test_packets_go_back_to_back_with_rare_status_words)
             pair->ends[0].user.quota[vc] = pair->ends[1].user.quota[vc] = packets;
         double rate = packets * channels * flits /
                       (double)(pair_await_delivery(pair, 100000) - LONG_DELAY - 4);
-        print_message("# %u flits, %u channels, both ways: %.4f of the wire\n", flits, channels,
-                      rate);
+        print_message("# %u flits, %s: %.4f of the wire\n", flits,
+                      channels == 1 ? "one channel" : "both channels", rate);
         assert_true(rate > 0.999);
         assert_in_range(pair->ends[0].longest_busy_run, 1, 2050);
         assert_no_errors(pair);
@@ -127,7 +127,7 @@ TEST(test_largest_packets_make_progress_through_bit_errors)
         pair->bit_error_rate = rates[i];
         pair->ends[0].user.quota[0] = pair->ends[1].user.quota[0] = 2000;
         double rate = 2000 * 35 / (double)pair_await_delivery(pair, 1000000);
-        print_message("# bit error rate %g: %.3f of the wire\n", rates[i], rate);
+        print_message("# 35 flits, bit error rate %g: %.3f of the wire\n", rates[i], rate);
         assert_true(rate > floors[i]);
         assert_true(pair_state(pair, 0).replays > 0);
         assert_true(pair_state(pair, 1).errors >= pair->ends[1].user.poisoned);

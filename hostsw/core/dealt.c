@@ -184,7 +184,7 @@ static struct weft_block through_relays(const struct weft_deal *deal, uint32_t f
 static size_t chunk_bytes(const struct weft_team *team, size_t bytes)
 {
     double pause_bytes = (double)weft_deal_ns(team, 0, true) * weft_job.costs.bytes_per_us / 1000;
-    size_t relays = team->size - 1, line_bytes = 64 * relays;
+    size_t relays = team->size - 1, line_bytes = WEFT_SLOT_ALIGN_BYTES * relays;
     size_t best = (size_t)sqrt((double)bytes * pause_bytes) + 1;
     size_t most = MAX(weft_shelf_bytes(team) / line_bytes, 1) * line_bytes;
 

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 
 enum {
-    LINE_BYTES = 64,        /* what the processor stores to the device at a time */
     DMA_COMMAND_BYTES = 32, /* of the device's queue */
     /* Past this many queues of data, the wait for a first DMA read is a twentieth of the time. */
     MOST_INLINE_QUEUES = 4,
@@ -51,7 +50,7 @@ static uint64_t sending_ns(const struct weft_exchange *exchange, size_t first_dm
 
     for (size_t i = 0; i < exchange->edge_count; i++) {
         size_t bytes = weft_lane_sent_bytes(&exchange->edges[i].out);
-        uint64_t lines = i < first_dma ? howmany(bytes, LINE_BYTES) : 1;
+        uint64_t lines = i < first_dma ? howmany(bytes, WEFT_LINE_BYTES) : 1;
         uint64_t fetch_ns = i < first_dma ? 0 : 2 * (uint64_t)costs->crossing_ns;
         uint64_t first_line_ns = posted_ns + costs->gap_ns;
 

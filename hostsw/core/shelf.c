@@ -7,8 +7,6 @@
 
 #include <string.h>
 
-enum { SLOT_ALIGN_BYTES = 64 };
-
 /* Moves the same part of the blocks for a run of distances. A member sends to the rank at each
  * distance above its own, so that no two send to the same one at once. */
 struct pass {
@@ -166,7 +164,7 @@ int weft_deal(struct weft_deal *deal)
     uint32_t size = deal->team->size;
     int status = 0;
 
-    pass.slot_bytes = roundup(pass.part_bytes, SLOT_ALIGN_BYTES);
+    pass.slot_bytes = roundup(pass.part_bytes, WEFT_SLOT_ALIGN_BYTES);
     uint32_t most_slots = (uint32_t)MIN(shelf_bytes / pass.slot_bytes, WEFT_SHELF_SLOTS);
 
     for (pass.first_distance = 1; pass.first_distance < size; pass.first_distance += most_slots) {

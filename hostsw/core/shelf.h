@@ -9,6 +9,9 @@
 
 #include "core/step.h"
 
+/* Each sender's part of a shelf takes a multiple of this. */
+enum { WEFT_SLOT_ALIGN_BYTES = 64 };
+
 struct weft_block {
     char *data;
     size_t bytes;

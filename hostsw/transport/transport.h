@@ -18,6 +18,7 @@ enum {
      * Not for a get or a fetch. `drain` reports its refusal. */
     WEFT_UNCOUNTED = WEFT_TRANSPORT_COUNTERS,
     WEFT_TRANSFER_MAX_BYTES = 1 << 30,
+    WEFT_LINE_BYTES = 64, /* what the processor stores to the device at a time */
 };
 
 struct weft_place {
@@ -52,7 +53,7 @@ struct weft_costs {
     uint32_t latency_ns;   /* a short put, one way */
     uint32_t gap_ns;       /* between one node's short puts */
     uint32_t crossing_ns;  /* between the processor and the adapter, one way */
-    uint32_t store_ns;     /* the processor's time to post 64 bytes */
+    uint32_t store_ns;     /* the processor's time to post WEFT_LINE_BYTES */
     uint32_t bytes_per_us; /* of a long put */
     uint32_t inline_bytes; /* the longest WEFT_TRANSFER_INLINE */
     uint32_t queue_bytes;  /* with bursts: the commands that fit before `post` has to wait */

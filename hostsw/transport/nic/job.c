@@ -12,7 +12,7 @@
 /* For estimates only: what the NICs, the wires and one switch add to two crossings, and the rate of
  * a 10 Gb/s link. */
 enum { FABRIC_NS = 300, SHORT_PACKET_NS = 26, BYTES_PER_US = 1140 };
-enum { LINE_BYTES = 64, MOST_INLINE_BYTES = 2048 };
+enum { MOST_INLINE_BYTES = 2048 };
 
 static int map(struct weft_nic *nic, void *base, size_t bytes, bool writable,
                struct weft_nic_mapping *mapping)
@@ -127,7 +127,7 @@ static const struct weft_transport_ops nic_ops = {
 static struct weft_costs costs_on(const struct weft_bus *bus)
 {
     /* Stores overlap the link, so they beat a DMA read until they lag it by two crossings. */
-    uint32_t line_ns = LINE_BYTES * 1000 / BYTES_PER_US;
+    uint32_t line_ns = WEFT_LINE_BYTES * 1000 / BYTES_PER_US;
     uint32_t lines = 2 * bus->crossing_ns / (bus->store_ns > line_ns ? bus->store_ns - line_ns : 1);
 
     return (struct weft_costs){
@@ -136,7 +136,7 @@ static struct weft_costs costs_on(const struct weft_bus *bus)
         .crossing_ns = bus->crossing_ns,
         .store_ns = bus->store_ns,
         .bytes_per_us = BYTES_PER_US,
-        .inline_bytes = LINE_BYTES * MIN(MAX(lines, 1), MOST_INLINE_BYTES / LINE_BYTES),
+        .inline_bytes = WEFT_LINE_BYTES * MIN(MAX(lines, 1), MOST_INLINE_BYTES / WEFT_LINE_BYTES),
         .queue_bytes = WEFT_APERTURE_SLOTS * sizeof(uint64_t),
         .burst_bytes = WEFT_MAX_PAYLOAD_BYTES,
     };
